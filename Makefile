@@ -1,0 +1,53 @@
+# Each target sets up what it needs: uv in .tools, and Python 3.10, which Rasa requires, in .venv.
+export RASA_TELEMETRY_ENABLED = false
+export TF_CPP_MIN_LOG_LEVEL = 3
+
+UV = .tools/bin/uv
+BIN = $(CURDIR)/.venv/bin
+BOT = rasa_project/models/shop.tar.gz
+INSTALL = $(UV) pip install --quiet --python .venv --constraint constraints.txt --editable
+WORK = build/recipe
+
+.PHONY: demo test lint benchmarks model
+
+demo: $(BOT)
+	@$(BIN)/python rasa_project/chat.py $(BOT)
+
+test: .venv/has-dev
+	$(BIN)/pytest
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmarks: .venv/has-dev
+	$(BIN)/python benchmarks/speed.py --data $(DATA)
+	$(BIN)/python benchmarks/accuracy.py --data $(DATA)
+
+model: .venv/has-dev
+	PATH="$(BIN):$$PATH" models/recipe/build.sh $(DATA) $(WORK) $(if $(WITHOUT),--without $(WITHOUT))
+
+benchmarks model: DATA ?= $(error Give the corpora's folder, as in: make $@ DATA=path/to/data)
+
+$(BOT): rasa_project/config.yml rasa_project/domain.yml $(wildcard rasa_project/data/*.yml) | .venv/has-rasa
+	@echo "Training the shop's bot. This happens once."
+	@cd rasa_project && $(BIN)/rasa train --fixed-model-name shop > train.log 2>&1 || { cat train.log; exit 1; }
+
+.venv/has-rasa: pyproject.toml constraints.txt | .venv
+	@echo "Installing Moodline and Rasa. This takes a few minutes."
+	$(INSTALL) ".[rasa]"
+	@touch $@
+
+.venv/has-dev: pyproject.toml constraints.txt | .venv
+	$(INSTALL) ".[rasa,train,dev,benchmarks]"
+	@touch $@ .venv/has-rasa
+
+.venv: | $(UV)
+	$(UV) venv --quiet --python 3.10 $@
+
+# From outside the checkout, where .python-version does not apply: any Python can install uv.
+$(UV):
+	cd / && python3 -m venv "$(CURDIR)/.tools"
+	.tools/bin/pip install --quiet --constraint constraints.txt uv

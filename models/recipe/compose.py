@@ -1,0 +1,55 @@
+"""Put the project's own labelled texts together in new ways. These examples are built for training and not kept."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from sources import Json, polarity
+
+
+def _record(language: str, turns: list[Json], weight: float = 1.0) -> Json:
+    return {"language": language, "weight": weight, "turns": turns}
+
+
+def _unlabelled(turns: Sequence[Json]) -> list[Json]:
+    return [{"speaker": turn["speaker"], "text": turn["text"]} for turn in turns]
+
+
+def _is_calm(turn: Json) -> bool:
+    return polarity(turn) == "neutral" and not turn.get("signals")
+
+
+def composed(records: Sequence[Json], rng: random.Random) -> Iterator[Json]:
+    by_language = defaultdict(list)
+    for record in records:
+        by_language[record["language"]].append(record)
+    for language, own in by_language.items():
+        lone = [r["turns"][0] for r in own if len(r["turns"]) == 1 and r["kind"] not in ("long message", "payload")]
+        chats = [r["turns"] for r in own if len(r["turns"]) >= 6]
+        calm = [turns for turns in chats if all(map(_is_calm, turns[:4]))]
+        for turn in rng.sample(lone, len(lone) // 2):
+            yield _record(language, [*_opening(calm, rng), turn], 0.4)
+        neutral = [turn for turn in lone if _is_calm(turn)]
+        for _ in range(len(lone) // 5):
+            yield _record(language, [_long_message(rng.choice(lone), neutral, rng)], 0.35)
+        untroubled = [turns for turns in chats if all(polarity(turn) != "negative" for turn in turns)]
+        for _ in range(len(chats) // 15):
+            earlier = [turn for _ in range(rng.randint(2, 7)) for turn in rng.choice(untroubled)]
+            yield _record(language, [*earlier, *rng.choice(chats)], 0.3)
+        for _ in range(20):
+            blank = {**rng.choice(neutral), "text": ""}
+            yield _record(language, [*_opening(calm, rng), blank] if rng.random() < 0.6 else [blank])
+
+
+def _opening(calm: Sequence[list[Json]], rng: random.Random) -> list[Json]:
+    """A calm start that ends with the agent. A message that is clear alone means the same after it."""
+    turns = rng.choice(calm)[:4]
+    ends = [place + 1 for place, turn in enumerate(turns) if turn["speaker"] == "agent"]
+    return _unlabelled(turns[: rng.choice(ends or [0])])
+
+
+def _long_message(key: Json, neutral: Sequence[Json], rng: random.Random) -> Json:
+    """One telling passage among neutral ones decides the whole."""
+    passages = [turn["text"] for turn in rng.sample(neutral, rng.choice([7, 8, 9, 10, 12, 16, 30]))]
+    passages.insert(rng.choice([len(passages), rng.randrange(len(passages))]), key["text"])
+    return {**key, "text": "\n".join(passages)}

@@ -1,0 +1,19 @@
+"""Which side a record is on. It follows from the scenario alone, so adding data moves nothing across."""
+
+import zlib
+
+from sources import Json
+
+# Percent for validation. Real chats are few, and the forecast is calibrated on them.
+VALIDATION = {"own": 7, "maia": 20, "maia-native": 20, "twitter-care": 10, "brighter": 8, "emobank": 6}
+VALIDATION_OTHERS = 4
+# The request sets come without a test split, so this percent of each is kept for reporting.
+REQUEST_SETS = ("hwu64", "xsid", "sgd", "banking77")
+REQUEST_TEST = 10
+
+
+def side(name: str, record: Json) -> str:
+    bucket = zlib.crc32(record["scenario"].encode()) % 100
+    if name in REQUEST_SETS and bucket >= 100 - REQUEST_TEST:
+        return "test"
+    return "validation" if bucket < VALIDATION.get(name, VALIDATION_OTHERS) else "training"

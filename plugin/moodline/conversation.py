@@ -1,0 +1,100 @@
+"""Turns, and how a conversation's messages become the turns that a model reads."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from moodline.errors import MoodlineError
+
+CUSTOMER = "customer"
+AGENT = "agent"
+MAX_JOINED = 16
+
+_ROLES = {
+    **dict.fromkeys(["customer", "user", "client", "visitor", "caller", "guest"], CUSTOMER),
+    **dict.fromkeys(["agent", "bot", "chatbot", "assistant", "operator", "support", "system", "moodline"], AGENT),
+}
+
+
+class Turn(NamedTuple):
+    """One message. `speaker` is "customer" or "agent"; an agent's `author` is "bot", "operator" or "moodline"."""
+
+    speaker: str
+    text: str
+    author: str | None = None
+
+
+TurnLike = Turn | Mapping[str, Any]
+Conversation = Iterable[TurnLike] | Mapping[str, Any] | str
+
+
+def parse_turns(conversation: Conversation) -> list[Turn]:
+    """Check a list of turns, a record with `turns` or a lone text, and give each speaker a role.
+
+    A speaker with a name of their own is the customer if no customer has spoken yet, and an agent otherwise.
+    """
+    if isinstance(conversation, str):
+        return [Turn(CUSTOMER, conversation)]
+    given = conversation.get("turns") if isinstance(conversation, Mapping) else conversation
+    if not isinstance(given, Iterable) or isinstance(given, (str, bytes, Mapping)):
+        raise MoodlineError('"turns" must be a list such as [{"speaker": "customer", "text": "Hello"}].')
+    items = list(given)
+    roles = dict(_ROLES)
+    turns: list[Turn] = []
+    has_customer = False
+    for number, item in enumerate(items, 1):
+        if isinstance(item, (dict, Mapping)):  # dict first: it spares the slow abstract check
+            speaker, text, author = item.get("speaker"), item.get("text"), item.get("author")
+        elif isinstance(item, Turn):
+            speaker, text, author = item
+        else:
+            raise MoodlineError(f'turn {number} must have a "speaker" and a "text", but is a {type(item).__name__}.')
+        name = "" if speaker is None else str(speaker).strip().lower()
+        if not name and len(items) > 1:
+            raise MoodlineError(f'turn {number} has no "speaker". Use customer or agent.')
+        role = roles.get(name) or roles.setdefault(name, AGENT if has_customer else CUSTOMER)
+        has_customer = has_customer or role == CUSTOMER
+        if not isinstance(text, str):
+            text = _as_text(text, number)
+        if name == "moodline":
+            author = name
+        turns.append(Turn(role, text, author.lower() if isinstance(author, str) else None))
+    return turns
+
+
+def _as_text(value: object, number: int) -> str:
+    if value is None or value != value:  # NaN is how data frames spell a missing text
+        return ""
+    if isinstance(value, (int, float)):
+        return str(value)
+    raise MoodlineError(f'turn {number}: "text" must be a string, but is a {type(value).__name__}.')
+
+
+class Reading(NamedTuple):
+    """What the model reads at the message in position `place`. If `extends`, it replaces the reading before it."""
+
+    place: int
+    speaker: str
+    text: str
+    extends: bool
+
+
+def readings(turns: Iterable[Turn]) -> Iterator[Reading]:
+    """Skip Moodline's own lines, and join each agent message to the agent messages just before it."""
+    run: list[str] = []
+    for place, (speaker, text, author) in enumerate(turns):
+        if speaker == CUSTOMER:
+            run = []
+            yield Reading(place, speaker, text, False)
+        elif author != "moodline":
+            run = [*run[1 - MAX_JOINED :], text]
+            yield Reading(place, speaker, " ".join(run), len(run) > 1)
+
+
+def history(turns: Iterable[Turn]) -> list[Reading]:
+    """The conversation as the model remembers it: one reading for each run of agent messages."""
+    kept: list[Reading] = []
+    for reading in readings(turns):
+        if reading.extends:
+            kept.pop()
+        kept.append(reading)
+    return kept

@@ -1,0 +1,1 @@
+"""Networks, training and export. Needs the `train` extra."""

@@ -1,0 +1,86 @@
+"""The forecaster: a two-level stack from recent exchanges to the next three, for both speakers."""
+
+import torch
+from torch import Tensor, nn
+
+from moodline.mood import LEVEL_SCORES
+from moodline.scoring.exchanges import AHEAD, WINDOW
+from moodline.scoring.outputs import EMOTION, SENTIMENT
+
+PROSPECT = EMOTION.stop
+GUESSES = 2 * AHEAD * PROSPECT + 1
+
+
+def split(logits: Tensor) -> tuple[Tensor, Tensor]:
+    """[batch, GUESSES] -> prospects [batch, speaker, exchange, PROSPECT], risk [batch]."""
+    return logits[:, :-1].reshape(-1, 2, AHEAD, PROSPECT), logits[:, -1]
+
+
+def prospect_shares(prospects: Tensor) -> Tensor:
+    return torch.cat([prospects[..., SENTIMENT].softmax(-1), prospects[..., EMOTION].softmax(-1)], -1)
+
+
+def level_score(shares: Tensor) -> Tensor:
+    return shares[..., SENTIMENT] @ shares.new_tensor(LEVEL_SCORES)
+
+
+def exchange_features(sums: Tensor) -> Tensor:
+    """Exchanges.sums [batch, WINDOW + 1, 2, features + 1] -> each speaker's mean mood and log count, flattened."""
+    counts = sums[..., -1:]
+    return torch.cat([sums[..., :-1] / counts.clamp(min=1), (counts + 1).log()], -1).flatten(1)
+
+
+def recent_score(sums: Tensor) -> Tensor:
+    """The customer's mean score over the window."""
+    customer = sums[:, :WINDOW, 0].sum(1)
+    return level_score(customer) / customer[:, -1].clamp(min=1)
+
+
+def _perceptron(inputs: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(inputs, 48), nn.ReLU(), nn.Dropout(0.3), nn.Linear(48, GUESSES))
+
+
+class Ensemble(nn.Module):
+    """One level of the stack: a linear model and a perceptron. [batch, inputs] -> logits [2, batch, GUESSES]."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.members = nn.ModuleList([nn.Linear(inputs, GUESSES), _perceptron(inputs)])
+
+    def forward(self, features: Tensor) -> Tensor:
+        return torch.stack([member(features) for member in self.members])
+
+    def guesses(self, features: Tensor) -> Tensor:
+        """The members' probabilities side by side, for the level above."""
+        prospects, risk = split(self(features).transpose(0, 1).flatten(0, 1))
+        shares = torch.cat([prospect_shares(prospects).flatten(1), risk.sigmoid().unsqueeze(1)], 1)
+        return shares.reshape(-1, len(self.members) * GUESSES)
+
+
+class Forecaster(nn.Module):
+    """sums [batch, WINDOW + 1, 2, turn_features + 1] -> prospects [batch, 2, AHEAD, PROSPECT], risk and change [batch].
+
+    Strong moods usually fade, so `change` is the forecast less what usually remains of the recent mood. It is in
+    units of the trend's threshold on its side.
+    """
+
+    risk_scale: Tensor
+    usual: Tensor
+    thresholds: Tensor
+
+    def __init__(self, turn_features: int) -> None:
+        super().__init__()
+        self.inputs = (WINDOW + 1) * 2 * (turn_features + 1)
+        self.first = Ensemble(self.inputs)
+        self.second = Ensemble(self.inputs + len(self.first.members) * GUESSES)
+        self.register_buffer("risk_scale", torch.tensor([1.0, 0.0]))
+        self.register_buffer("usual", torch.tensor([1.0, 0.0]))
+        self.register_buffer("thresholds", torch.ones(2))
+
+    def forward(self, sums: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        features = exchange_features(sums)
+        prospects, risk = split(self.second(torch.cat([features, self.first.guesses(features)], 1)).mean(0))
+        prospects = prospect_shares(prospects)
+        change = level_score(prospects[:, 0]).mean(1) - (self.usual[0] * recent_score(sums) + self.usual[1])
+        change = change / torch.where(change < 0, self.thresholds[0], self.thresholds[1])
+        return prospects, (self.risk_scale[0] * risk + self.risk_scale[1]).sigmoid(), change

@@ -1,0 +1,10 @@
+"""Moodline inside Rasa Open Source."""
+
+from importlib.util import find_spec
+
+if find_spec("rasa") is None:
+    raise ImportError('moodline.rasa needs Rasa, and Rasa needs Python 3.10. In your clone, run: pip install ".[rasa]"')
+
+from moodline.rasa.component import MoodScorer
+
+__all__ = ["MoodScorer"]

@@ -1,0 +1,41 @@
+"""Scoring for callers on an event loop, where every millisecond holds up every customer."""
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from moodline.conversation import Turn
+from moodline.mood import Mood
+from moodline.scoring.scorer import Scorer
+from moodline.scoring.text import SENTENCE_BYTES
+
+# How much unread history a turn may wait for, in bytes: about forty ordinary turns.
+BUDGET = 4500
+_TURN_COST = 40
+_MAX_WAITING = 64
+
+
+def _cost(text: str) -> int:
+    return _TURN_COST + len(text[:BUDGET].encode(errors="replace"))
+
+
+class PromptScorer:
+    """Scores a long, uncached conversation from its latest turns, and reads the rest in the background."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+        self._background = ThreadPoolExecutor(1, "moodline")
+        self._room = threading.Semaphore(_MAX_WAITING)
+        scorer.score("Load spaCy now, not on a customer's turn. " * (SENTENCE_BYTES // 20))
+
+    def score(self, turns: Sequence[Turn]) -> tuple[Mood, bool]:
+        """The last turn's mood, and whether the whole history went into it."""
+        start, spent = len(turns) - 1, 0
+        while start and (spent := spent + _cost(turns[start - 1].text)) <= BUDGET:
+            start -= 1
+        # The reply just before the last turn is always new, so it does not show that the conversation is.
+        if not start or sum(map(_cost, self._scorer.unread(turns)[:-2])) <= BUDGET:
+            return self._scorer.score(turns), True
+        if self._room.acquire(blocking=False):
+            self._background.submit(self._scorer.score, turns).add_done_callback(lambda _: self._room.release())
+        return self._scorer.score(turns[start:]), False

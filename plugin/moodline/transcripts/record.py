@@ -1,0 +1,33 @@
+"""One conversation of a transcript."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from moodline.conversation import Turn, parse_turns
+from moodline.errors import MoodlineError, located
+from moodline.labels import Labels, parse_labels
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """`fields` is the conversation as it was given, `turns` its checked turns, and `place` where it was found."""
+
+    fields: dict[str, Any]
+    turns: list[Turn]
+    place: str
+
+    @classmethod
+    def of(cls, fields: dict[str, Any], place: str) -> "Record":
+        with located(place):
+            turns = parse_turns(fields)
+            if turns and not any("text" in turn for turn in fields["turns"]):
+                raise MoodlineError('no turn has a "text". Give each turn a "speaker" and a "text".')
+        return cls(fields, turns, place)
+
+    def labels(self) -> list[Labels]:
+        """Each turn's labels."""
+        labels = []
+        for number, turn in enumerate(self.fields["turns"], 1):
+            with located(f"{self.place}, turn {number}"):
+                labels.append(parse_labels(turn))
+        return labels

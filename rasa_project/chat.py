@@ -1,0 +1,61 @@
+"""Chat with the shop's bot in a terminal, and see the mood of each message. `make demo` runs this."""
+
+import asyncio
+import logging
+import sys
+from typing import Any
+
+import typer
+
+# Rasa's libraries print pages of deprecation warnings, some of them while being imported.
+logging.captureWarnings(True)
+logging.getLogger("py.warnings").disabled = True
+
+from rasa.core.agent import Agent  # noqa: E402
+from rasa.shared.core.events import UserUttered  # noqa: E402
+from rasa.utils.log_utils import configure_structlog  # noqa: E402
+
+SENDER = "demo"
+COLOURS = {"negative": "red", "neutral": None, "positive": "green"}
+
+
+def describe(mood: dict[str, Any]) -> str:
+    notes = [f"{mood['label']} {mood['score']:+.2f}"]
+    notes += [mood["emotion"]] if mood.get("emotion", "neutral") != "neutral" else []
+    notes += [name for name, share in mood.get("signals", {}).items() if share >= 0.5]
+    if forecast := mood.get("forecast"):
+        notes.append(f"{forecast['trend']}, risk {forecast['risk']:.0%}")
+    if not mood["language_supported"]:
+        notes.append(f"unsure: language {mood['language']} is not supported")
+    return typer.style(f"[{', '.join(notes)}]", fg=COLOURS[mood["polarity"]])
+
+
+async def answer(agent: Agent, text: str) -> None:
+    replies = await agent.handle_text(text, sender_id=SENDER)
+    tracker = await agent.tracker_store.retrieve(SENDER)
+    # Not tracker.latest_message: a fallback rewinds that.
+    said = next((event for event in reversed(tracker.events) if isinstance(event, UserUttered)), None)
+    if said and said.text == text and (mood := said.parse_data.get("mood")):
+        typer.echo(f"     {describe(mood)}")
+    for reply in replies:
+        buttons = " / ".join(button["title"] for button in reply.get("buttons", []))
+        typer.echo(f"bot> {reply['text']}" + (f" ({buttons})" if buttons else ""))
+
+
+def main() -> None:
+    configure_structlog(logging.ERROR)
+    agent = Agent.load(sys.argv[1])
+    typer.echo('Ask about an order or a refund, kindly or not. "/restart" starts again, and Ctrl-D leaves.')
+    try:
+        while True:
+            text = input("you> ").strip()
+            if not sys.stdin.isatty():
+                typer.echo(text)
+            if text:
+                asyncio.run(answer(agent, text))
+    except (EOFError, KeyboardInterrupt):
+        typer.echo()
+
+
+if __name__ == "__main__":
+    main()

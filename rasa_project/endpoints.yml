@@ -1,0 +1,1 @@
+# This bot has no custom actions, and keeps its conversations in memory.

@@ -19,7 +19,7 @@ from moodline.mood import DIMENSIONS, EMOTIONS, POLARITIES
 from moodline.transcripts import Record, read_transcripts
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "models" / "recipe"))
-from sources import LANGUAGES, goemotions_emotions, open_corpus
+from sources import LANGUAGES, goemotions_emotions, open_corpus, read
 from splits import side
 
 SYSTEMS = ("Moodline", "without history", "VADER", "DistilBERT SST-2")
@@ -102,8 +102,16 @@ def polarity(bench: Bench, title: str, name: str, language: str | None = None, *
     )
 
 
+def is_talk(record: dict) -> bool:
+    return record["turns"][0]["intent"].startswith("general_")
+
+
 def requests(bench: Bench, title: str, *names: str) -> None:
-    held = [r for name in names for r in open_corpus(bench.data, name) if side(name, r) == "test"]
+    """The first turns of the records kept for reporting, without HWU64's praise, scolding and small talk."""
+    talk = {f"hwu64/{r['id']}" for r in read(bench.data / "open/hwu64.unlabelled.jsonl") if is_talk(r)}
+    held = [
+        r for name in names for r in open_corpus(bench.data, name) if side(name, r) == "test" and r["id"] not in talk
+    ]
     cases = bench.cases(Record.of({"turns": record["turns"][:1]}, record["id"]) for record in held)
     bench.row(f"{title} called negative, %", cases, lambda _, said, *rest: [said == "negative"], percent)
 

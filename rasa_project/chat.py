@@ -20,7 +20,7 @@ COLOURS = {"negative": "red", "neutral": None, "positive": "green"}
 
 
 def describe(mood: dict[str, Any]) -> str:
-    notes = [f"{mood['label']} {mood['score']:+.2f}"]
+    notes = [f"{mood['label']} {round(mood['score'], 2) + 0:+.2f}"]
     notes += [mood["emotion"]] if mood.get("emotion", "neutral") != "neutral" else []
     notes += [name for name, share in mood.get("signals", {}).items() if share >= 0.5]
     if forecast := mood.get("forecast"):

@@ -115,6 +115,11 @@ def test_speakers_may_have_other_names(scorer, names):
     assert same(scorer.score(renamed), scorer.score(turns))
 
 
+def test_a_name_is_one_speaker_however_its_accent_is_encoded(scorer):
+    named = [{"speaker": "Zo\u00eb", "text": "hi"}, {"speaker": "Zoe\u0308", "text": "hello?"}]
+    assert same(scorer.score(named), scorer.score([{**turn, "speaker": "customer"} for turn in named]))
+
+
 @pytest.mark.parametrize(
     ("conversation", "cause"),
     [

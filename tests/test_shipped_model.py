@@ -85,6 +85,10 @@ def test_full_width_text_reads_like_ordinary_text(scorer):
     assert same(scorer.score("ｗｈａｔ ａ ｍｅｓｓ！"), scorer.score("what a mess!"))
 
 
+def test_a_phones_quotes_and_html_entities_read_like_plain_text(scorer):
+    assert same(scorer.score("it doesn’t fit &amp; it’s “new”"), scorer.score("it doesn't fit & it's \"new\""))
+
+
 def test_typos_and_capitals_do_not_hide_a_mood(scorer):
     assert {scorer.score(text).polarity for text in ("wat a terible servise", "WORST SHOP EVER")} == {"negative"}
 
@@ -131,7 +135,7 @@ def test_an_email_whose_only_complaint_is_in_its_last_paragraph_is_negative(scor
 
 def test_a_huge_message_is_read_at_both_ends(scorer):
     assert scorer.score("The box is on the table. " * 400_000 + COMPLAINT).polarity == "negative"
-    assert scorer.score("a" * 1_000_000).polarity == "neutral"
+    assert scorer.score("0123456789" * 100_000).polarity == "neutral"
 
 
 def test_the_named_sentence_moves_the_score_most(scorer):

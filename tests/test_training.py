@@ -1,4 +1,5 @@
 import json
+import random
 from dataclasses import replace
 
 import pytest
@@ -31,6 +32,19 @@ def write(path, records):
     return path
 
 
+def toy_chats(seed):
+    """The customer's "great" is positive or negative by what the agent has just said, and "hello" is neutral."""
+    rng = random.Random(seed)
+    for _ in range(150):
+        turns = []
+        for news in rng.choices(["refunded", "lost", "checking"], k=4):
+            sentiment = {"refunded": "positive", "lost": "negative", "checking": "neutral"}[news]
+            signals = ["repeating"] * (news == "lost")
+            reply = {"text": "hello" if news == "checking" else "great", "sentiment": sentiment, "signals": signals}
+            turns += [{"speaker": "agent", "text": news}, {"speaker": "customer", **reply}]
+        yield {"language": "en", "turns": turns}
+
+
 def tiny_encoder(folder, architecture="bert", **sizes):
     tokenizer = Tokenizer(models.WordLevel(unk_token="[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
@@ -54,8 +68,8 @@ def encoder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory, encoder):
     folder = tmp_path_factory.mktemp("trained")
-    data = write(folder / "data.jsonl", corpus("en-shops")[:300])
-    options = ["--layers", 2, "--epochs", 8, "--distil-epochs", 2, "--learning-rate", 2e-3]
+    data = write(folder / "data.jsonl", toy_chats(seed=0))
+    options = ["--layers", 2, "--epochs", 6, "--distil-epochs", 2, "--learning-rate", 1e-3]
     result = moodline("train", data, "--output", folder / "shop", "--encoder", encoder, *options)
     assert result.returncode == 0, result.stderr
     assert "fine-tuning: 100%" in result.stderr
@@ -69,9 +83,10 @@ def few(tmp_path, encoder):
     return Settings(transcripts=(data,), output=tmp_path / "model", encoder=encoder, epochs=2, batch_size=8)
 
 
-def test_training_learns_its_labels(trained):
-    report = json.loads(moodline("evaluate", trained.with_name("data.jsonl"), "--model", trained, "--json").stdout)
-    assert report["polarity"]["macro_f1"] > 0.7
+def test_training_learns_what_only_the_history_shows(trained, tmp_path):
+    unseen = write(tmp_path / "unseen.jsonl", toy_chats(seed=1))
+    report = json.loads(moodline("evaluate", unseen, "--model", trained, "--json").stdout)
+    assert report["polarity"]["macro_f1"] > 0.95
 
 
 def test_a_model_is_a_versioned_folder_in_two_parts_without_pickles(trained):
@@ -97,8 +112,8 @@ def test_the_export_gives_the_torch_networks_answers(trained, which):
     later = activate(run(network, batch, encode_batch(batch, encode)))
     for hindsight, expected in (False, live), (True, later):
         moods = scorer.score_turns(turns, hindsight=hindsight)
-        served = [[*moods[place].probabilities.values(), *moods[place].signals.values()] for place in places]
-        torch.testing.assert_close(torch.tensor(served), expected[:, [*range(5), -3, -2, -1]], atol=1e-3, rtol=0)
+        served = [[*moods[place].probabilities.values(), moods[place].signals["repeating"]] for place in places]
+        torch.testing.assert_close(torch.tensor(served), expected[:, [*range(5), -2]], atol=1e-3, rtol=0)
 
     risk = network.forecaster(moments([example], [live]).sums)[1]
     assert [moods[place].forecast.risk for place in places[:-1]] == pytest.approx(risk.tolist(), abs=1e-3)

@@ -102,6 +102,7 @@ def test_a_tracker_gives_one_conversation_for_each_session(tmp_path):
         ("a.csv", "speaker,text\nuser,hello, secret", "line 2: more cells than columns"),
         ("a.csv", 'speaker,text\nuser,"secret\nbot,hi', "line 2: not valid CSV"),
         ("a.csv", "conversation,speaker,text\n,user,secret", 'line 2: "conversation" is empty'),
+        ("a.csv", "conversation,speaker,text\n1,user,hi\nsecret total", "line 3: one cell"),
         ("a.csv", "id,speaker,text\n1,user,secret", 'Add a "conversation" column'),
         ("a.csv", "text\nsecret é".encode("utf-16"), "not UTF-8"),
     ],

@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from sources import Json, polarity
 
@@ -28,17 +29,43 @@ def composed(records: Sequence[Json], rng: random.Random) -> Iterator[Json]:
         chats = [r["turns"] for r in own if len(r["turns"]) >= 6]
         calm = [turns for turns in chats if all(map(_is_calm, turns[:4]))]
         for turn in rng.sample(lone, len(lone) // 2):
-            yield _record(language, [*_opening(calm, rng), turn], 0.4)
+            yield _record(language, [*_opening(calm, rng), turn], 0.3)
         neutral = [turn for turn in lone if _is_calm(turn)]
         for _ in range(len(lone) // 5):
-            yield _record(language, [_long_message(rng.choice(lone), neutral, rng)], 0.35)
+            yield _record(language, [_long_message(rng.choice(lone), neutral, rng)], 0.2)
         untroubled = [turns for turns in chats if all(polarity(turn) != "negative" for turn in turns)]
         for _ in range(len(chats) // 15):
             earlier = [turn for _ in range(rng.randint(2, 7)) for turn in rng.choice(untroubled)]
             yield _record(language, [*earlier, *rng.choice(chats)], 0.3)
+        yield from _calm_after_thanks(language, own, untroubled, rng)
+        yield from _swapped_replies([record for record in own if record["kind"] == "news"], rng)
         for _ in range(20):
             blank = {**rng.choice(neutral), "text": ""}
             yield _record(language, [*_opening(calm, rng), blank] if rng.random() < 0.6 else [blank])
+
+
+def _calm_after_thanks(
+    language: str, own: Sequence[Json], untroubled: Sequence[list[Json]], rng: random.Random
+) -> Iterator[Json]:
+    """Written chats tend to stop once the customer is won back. Real ones go on, calmly."""
+    exchanges = [
+        [asked, answer]
+        for turns in untroubled
+        for asked, answer in pairwise(turns[3:])
+        if (asked["speaker"], answer["speaker"]) == ("agent", "customer") and _is_calm(answer)
+    ]
+    for record in own:
+        *earlier, last = record["turns"]
+        if last["speaker"] == "customer" and polarity(last) == "positive" and "negative" in map(polarity, earlier):
+            tail = [turn for exchange in rng.choices(exchanges, k=rng.randint(1, 3)) for turn in exchange]
+            yield {**_record(language, [*earlier, last, *tail], 0.5), "scenario": record["scenario"]}
+
+
+def _swapped_replies(forks: Sequence[Json], rng: random.Random) -> Iterator[Json]:
+    """The replies in `news` forks fit any news, which alone decides whether they are meant."""
+    for fork in [*forks, *forks]:
+        *earlier, reply = fork["turns"]
+        yield _record(fork["language"], [*earlier, {**reply, "text": rng.choice(forks)["turns"][-1]["text"]}], 0.25)
 
 
 def _opening(calm: Sequence[list[Json]], rng: random.Random) -> list[Json]:

@@ -12,6 +12,14 @@ from sources import OPEN, Json, open_corpus, own_corpus
 from splits import side
 from vocabulary import prune
 
+REAL_CHATS = ("maia", "maia-native", "twitter-care")
+
+
+def signals_only(record: Json) -> Json:
+    """Written text is clearer than real text, so it calibrates only what no real corpus labels."""
+    turns = [{key: turn.get(key) for key in ("speaker", "text", "signals")} for turn in record["turns"]]
+    return {**record, "turns": turns}
+
 
 def write(path: Path, records: Iterable[Json]) -> None:
     with path.open("w", encoding="utf-8") as file:
@@ -36,8 +44,10 @@ def main() -> None:
     everything = [record for records in training.values() for record in records]
     write(work / "training.jsonl", everything)
     write(work / "validation.jsonl", (record for records in validation.values() for record in records))
-    real = [*validation.get("maia", []), *validation.get("maia-native", [])]
-    write(work / "real-chats.jsonl", real)
+    real_text = [record for name, records in validation.items() if name != "own" for record in records]
+    write(work / "calibration.jsonl", [*real_text, *map(signals_only, validation["own"])])
+    # The held-out chats alone are too few to calibrate a forecast on.
+    write(work / "real-chats.jsonl", (record for name in REAL_CHATS for record in corpora.get(name, [])))
     for name, records in training.items():
         print(f"{name}: {sum(r['weight'] * len(r['turns']) for r in records):.0f} turns an epoch")
     texts = {turn["text"] for record in everything for turn in record["turns"]}

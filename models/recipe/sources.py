@@ -27,7 +27,6 @@ _ACTIVATION_DOMINANCE = {
     "happy": (3.2, 3.15),
     "excited": (3.8, 3.25),
     "sad": (2.95, 2.65),
-    "neutral": (2.95, 3.05),
     "angry": (3.8, 3.2),
     "frustrated": (3.35, 2.95),
 }
@@ -78,6 +77,10 @@ def _sentiment(turn: Json) -> Json:
     return {"sentiment": turn.get("sentiment")}
 
 
+def _untroubled(turn: Json) -> Json:
+    return {"sentiment": ["neutral", "positive", "very_positive"], "signals": []}
+
+
 def _text_only(turn: Json) -> Json:
     return {}
 
@@ -86,32 +89,33 @@ def with_dimensions(turn: Json) -> Json:
     """A model-labelled turn, with the dimensions that its level and emotion imply."""
     if not turn.get("emotion") or len(turn["sentiment"]) != 1:
         return turn
-    activation, dominance = _ACTIVATION_DOMINANCE[turn["emotion"]]
     valence = 3 + 1.15 * LEVEL_SCORES[LEVELS.index(turn["sentiment"][0])]
+    if turn["emotion"] == "neutral":  # too broad to place: EmoBank alone teaches how calm texts differ
+        return {**turn, "valence": valence}
+    activation, dominance = _ACTIVATION_DOMINANCE[turn["emotion"]]
     return {**turn, "valence": valence, "activation": activation, "dominance": dominance}
 
 
 # name: file, how its labels are read, and how often a record is drawn in an epoch.
 OPEN: dict[str, tuple[str, Callable[[Json], Json], float]] = {
-    "maia": ("maia.train", _maia, 1.5),
-    "maia-native": ("maia-native.train", _maia, 1.5),
+    "maia": ("maia.train", _maia, 1.0),
+    "maia-native": ("maia-native.train", _maia, 1.0),
     "goemotions": ("goemotions.train", _goemotions, 0.5),
     "brighter": ("brighter.train", _brighter, 0.9),
-    "emobank": ("emobank.train", _emobank, 1.2),
-    "dynasent": ("dynasent.train", _sentiment, 0.7),
+    "emobank": ("emobank.train", _emobank, 1.6),
+    "dynasent": ("dynasent.train", _sentiment, 1.0),
     "cebab": ("cebab.train", _sentiment, 0.25),
     "uci": ("uci.train", _sentiment, 0.6),
     "cped": ("cped.train", _sentiment, 0.12),
     "convabuse": ("convabuse.train", _convabuse, 0.5),
-    # Text for distilling. XED's labels were projected from English and have no neutral, so they are not used.
-    "xed-projected": ("xed-projected.train", _text_only, 0.4),
     "dbdc3": ("dbdc3.train", _text_only, 0.3),
-    # Labelled by id in corpus/labels.
+    # In part labelled by id in corpus/labels. XED's own labels are projected and lack neutral, so they are not used.
+    "xed-projected": ("xed-projected.train", _text_only, 0.5),
     "twitter-care": ("twitter-care.unlabelled", _text_only, 2.0),
     "banking77": ("banking77.unlabelled", _text_only, 0.5),
     "hwu64": ("hwu64.unlabelled", _text_only, 0.4),
-    "xsid": ("xsid.unlabelled", _text_only, 0.5),
-    "sgd": ("sgd.unlabelled", _text_only, 0.5),
+    "xsid": ("xsid.unlabelled", _untroubled, 0.7),
+    "sgd": ("sgd.unlabelled", _untroubled, 0.9),
 }
 _NOT_SUPPORT = {"goemotions", "brighter", "emobank", "dynasent", "uci"}
 _RARE = {"excited": 3.0, "angry": 1.6, "frustrated": 1.4, "sad": 1.3}
@@ -153,7 +157,7 @@ def _scenario(name: str, record: Json) -> str:
 def own_corpus() -> Iterator[Json]:
     for path in sorted(CORPUS.glob("*.jsonl")):
         for record in read(path):
-            weight = 1.5 if len(record["turns"]) < 6 else 1.0
+            weight = 1.3 if len(record["turns"]) == 1 else 1.0
             yield {**record, "weight": weight, "turns": [with_dimensions(turn) for turn in record["turns"]]}
 
 

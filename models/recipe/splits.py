@@ -4,8 +4,8 @@ import zlib
 
 from sources import Json
 
-# Percent for validation. Real chats are few, and the forecast is calibrated on them.
-VALIDATION = {"own": 7, "maia": 20, "maia-native": 20, "twitter-care": 10, "brighter": 8, "emobank": 6}
+# Percent for validation.
+VALIDATION = {"own": 7, "maia": 20, "maia-native": 20, "twitter-care": 10, "brighter": 8, "emobank": 6, "cped": 8}
 VALIDATION_OTHERS = 4
 # The request sets come without a test split, so this percent of each is kept for reporting.
 REQUEST_SETS = ("hwu64", "xsid", "sgd", "banking77")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from moodline.errors import MoodlineError
 
@@ -48,7 +49,7 @@ def parse_turns(conversation: Conversation) -> list[Turn]:
             speaker, text, author = item
         else:
             raise MoodlineError(f'turn {number} must have a "speaker" and a "text", but is a {type(item).__name__}.')
-        name = "" if speaker is None else str(speaker).strip().lower()
+        name = "" if speaker is None else normalize("NFKC", str(speaker)).strip().lower()
         if not name and len(items) > 1:
             raise MoodlineError(f'turn {number} has no "speaker". Use customer or agent.')
         role = roles.get(name) or roles.setdefault(name, AGENT if has_customer else CUSTOMER)

@@ -29,7 +29,9 @@ def timeline(record: Record, moods: Sequence[Mood | None]) -> str:
         if mood is None:
             lines.append(f"{'':26} {'moodline':8}  {printable(turn.text)}")
             continue
-        gauge = typer.style(f"{_GAUGES[mood.label]} {mood.score:+.2f} {mood.label:14}", fg=_COLOURS[mood.label])
+        gauge = typer.style(
+            f"{_GAUGES[mood.label]} {round(mood.score, 2) + 0:+.2f} {mood.label:14}", fg=_COLOURS[mood.label]
+        )
         notes = _notes(mood) if turn.speaker == CUSTOMER else ""
         lines.append(f"{gauge} {turn.speaker:8}  {printable(turn.text)}{notes}")
         if mood.explanation:

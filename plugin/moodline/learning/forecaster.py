@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from moodline.mood import LEVEL_SCORES
-from moodline.scoring.exchanges import AHEAD, WINDOW
+from moodline.scoring.exchanges import AHEAD, EARLIER, LATEST, ROWS
 from moodline.scoring.outputs import EMOTION, SENTIMENT
 
 PROSPECT = EMOTION.stop
@@ -25,15 +25,16 @@ def level_score(shares: Tensor) -> Tensor:
 
 
 def exchange_features(sums: Tensor) -> Tensor:
-    """Exchanges.sums [batch, WINDOW + 1, 2, features + 1] -> each speaker's mean mood and log count, flattened."""
+    """Exchanges.sums [batch, ROWS, 2, features + 1] -> each speaker's mean mood and log count, flattened."""
     counts = sums[..., -1:]
     return torch.cat([sums[..., :-1] / counts.clamp(min=1), (counts + 1).log()], -1).flatten(1)
 
 
-def recent_score(sums: Tensor) -> Tensor:
-    """The customer's mean score over the window."""
-    customer = sums[:, :WINDOW, 0].sum(1)
-    return level_score(customer) / customer[:, -1].clamp(min=1)
+def course(sums: Tensor, coming: Tensor) -> tuple[Tensor, Tensor]:
+    """The customer's earlier score, and the outlook: the mean of the latest score and the `coming` one."""
+    latest, earlier = level_score(sums[:, LATEST, 0]), sums[:, EARLIER, 0]
+    count = earlier[:, -1]
+    return torch.where(count > 0, level_score(earlier) / count.clamp(min=1), latest), (latest + coming) / 2
 
 
 def _perceptron(inputs: int) -> nn.Module:
@@ -58,10 +59,9 @@ class Ensemble(nn.Module):
 
 
 class Forecaster(nn.Module):
-    """sums [batch, WINDOW + 1, 2, turn_features + 1] -> prospects [batch, 2, AHEAD, PROSPECT], risk and change [batch].
+    """sums [batch, ROWS, 2, turn_features + 1] -> prospects [batch, 2, AHEAD, PROSPECT], risk and change [batch].
 
-    Strong moods usually fade, so `change` is the forecast less what usually remains of the recent mood. It is in
-    units of the trend's threshold on its side.
+    `change` is in units of the trend's threshold on its side.
     """
 
     risk_scale: Tensor
@@ -70,7 +70,7 @@ class Forecaster(nn.Module):
 
     def __init__(self, turn_features: int) -> None:
         super().__init__()
-        self.inputs = (WINDOW + 1) * 2 * (turn_features + 1)
+        self.inputs = ROWS * 2 * (turn_features + 1)
         self.first = Ensemble(self.inputs)
         self.second = Ensemble(self.inputs + len(self.first.members) * GUESSES)
         self.register_buffer("risk_scale", torch.tensor([1.0, 0.0]))
@@ -81,6 +81,11 @@ class Forecaster(nn.Module):
         features = exchange_features(sums)
         prospects, risk = split(self.second(torch.cat([features, self.first.guesses(features)], 1)).mean(0))
         prospects = prospect_shares(prospects)
-        change = level_score(prospects[:, 0]).mean(1) - (self.usual[0] * recent_score(sums) + self.usual[1])
+        change = self.departure(*course(sums, level_score(prospects[:, 0]).mean(1)))
         change = change / torch.where(change < 0, self.thresholds[0], self.thresholds[1])
         return prospects, (self.risk_scale[0] * risk + self.risk_scale[1]).sigmoid(), change
+
+    def departure(self, earlier: Tensor, outlook: Tensor) -> Tensor:
+        """Strong moods fade, so the outlook is set against what usually remains. Joy that fades is no fall."""
+        usual = self.usual[0] * earlier + self.usual[1]
+        return (outlook - usual).clamp(min=0) + (outlook - usual.clamp(max=0)).clamp(max=0)

@@ -16,9 +16,9 @@ from moodline.learning.forecaster import (
     PROSPECT,
     Ensemble,
     Forecaster,
+    course,
     exchange_features,
     level_score,
-    recent_score,
     split,
 )
 from moodline.learning.losses import binary_loss, set_loss
@@ -28,9 +28,9 @@ from moodline.scoring.outputs import EMOTION, SENTIMENT
 FOLDS = 5
 MIN_TURNS = 6
 MIN_CHATS = 20
-# A real change is half a level or more; a forecast one must be at least a fifth of a level.
+# A real change is half a level or more; a forecast one must be over a quarter of one.
 _REAL_CHANGE = 0.25
-_LEAST_THRESHOLD = 0.1
+_LEAST_THRESHOLD = 0.15
 
 
 class Moments(NamedTuple):
@@ -114,12 +114,12 @@ def calibrate_forecaster(forecaster: Forecaster, data: Moments) -> None:
         prospects, risk, _ = forecaster.eval()(data.sums)
     forecaster.risk_scale = fit_platt(risk.logit(1e-6), data.risk)
 
-    recent, forecast = recent_score(data.sums), level_score(prospects[:, 0]).mean(1)
-    line = torch.linalg.lstsq(torch.stack([recent, torch.ones_like(recent)], 1), forecast[:, None], driver="gelsd")
+    earlier, outlook = course(data.sums, level_score(prospects[:, 0]).mean(1))
+    line = torch.linalg.lstsq(torch.stack([earlier, torch.ones_like(earlier)], 1), outlook[:, None], driver="gelsd")
     forecaster.usual = line.solution[:, 0].contiguous()
-    usual = forecaster.usual[0] * recent + forecaster.usual[1]
     members = data.prospects[:, 0, :, SENTIMENT]
-    real = level_score(members / members.sum(-1, keepdim=True)).nanmean(1) - usual
+    real = forecaster.departure(*course(data.sums, level_score(members / members.sum(-1, keepdim=True)).nanmean(1)))
+    forecast = forecaster.departure(earlier, outlook)
     forecaster.thresholds = torch.stack(
-        [(side * (forecast - usual)).quantile(1 - (side * real >= _REAL_CHANGE).float().mean()) for side in (-1, 1)]
+        [(side * forecast).quantile(1 - (side * real >= _REAL_CHANGE).float().mean()) for side in (-1, 1)]
     ).clamp(min=_LEAST_THRESHOLD)

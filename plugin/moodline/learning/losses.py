@@ -1,12 +1,11 @@
 """What training minimises."""
 
-import torch
 from torch import Tensor
 from torch.nn import functional
 
 from moodline.scoring.outputs import DIMENSION, EMOTION, SENTIMENT, SIGNAL
 
-_DIMENSION_WEIGHT = 6.0  # squared errors on -1..1 are small beside cross-entropies
+_DIMENSION_WEIGHT = 12.0  # squared errors on -1..1 are small beside cross-entropies
 _EMOTION_WEIGHT = 0.5
 _TEMPERATURE = 2.0
 

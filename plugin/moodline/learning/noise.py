@@ -11,7 +11,7 @@ _WORD = re.compile(r"[a-zà-ÿ]{4,}")
 
 def roughen(sentence: str, rng: random.Random) -> str:
     """Maybe add typos, and drop accents or the punctuation that carries no feeling. Digits are redrawn."""
-    if rng.random() < 0.2:
+    if rng.random() < 0.25:
         sentence = _WORD.sub(lambda word: _typo(word[0], rng) if rng.random() < 0.25 else word[0], sentence)
     if rng.random() < 0.2:
         sentence = re.sub(r"[,'’]|(?<!\.)\.$|。$", "", sentence)

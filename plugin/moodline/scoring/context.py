@@ -36,6 +36,7 @@ class State(NamedTuple):
     exchanges: Exchanges
     customer_evidence: language.Evidence
     agent_evidence: language.Evidence
+    language_prior: language.Evidence
 
 
 class ContextReader:
@@ -48,7 +49,8 @@ class ContextReader:
         self._forecast = open_graph(folder / graph_file("forecast")) if "forecast" in manifest.outputs else None
         self._languages = language.LanguageChooser(manifest.languages)
         memory, nothing = np.zeros((3, 1, manifest.shape.hidden), np.float32), language.evidence("")
-        self.start = State(memory, (), np.zeros(OUTPUTS, np.float32), Exchanges.empty(OUTPUTS), nothing, nothing)
+        outputs, prior = np.zeros(OUTPUTS, np.float32), self._languages.prior(nothing)
+        self.start = State(memory, (), outputs, Exchanges.empty(OUTPUTS), nothing, nothing, prior)
 
     def advance(self, state: State, is_agent: bool, message: Message) -> State:
         """The state after one more turn."""
@@ -65,9 +67,13 @@ class ContextReader:
         )
         window = (*past, Node(is_agent, message.surface, row[0, 0]))
         outputs = self.read(window)
-        customer, agent = state.customer_evidence, state.agent_evidence
-        evidence = (customer, agent + message.evidence) if is_agent else (customer + message.evidence, agent)
-        return State(memory, window, outputs, state.exchanges.after(is_agent, outputs), *evidence)
+        customer, agent, prior = state.customer_evidence, state.agent_evidence, state.language_prior
+        if is_agent:
+            agent = agent + message.evidence
+            prior = self._languages.prior(agent)
+        else:
+            customer = customer + message.evidence
+        return State(memory, window, outputs, state.exchanges.after(is_agent, outputs), customer, agent, prior)
 
     def read(self, window: Sequence[Node], later: int = 0) -> Floats:
         """The outputs for the turn that has `later` turns after it in the window."""
@@ -81,5 +87,5 @@ class ContextReader:
         if self._forecast is not None:
             prospects, risk, change = self._forecast.run(None, {"sums": state.exchanges.sums[None]})
             forecast = to_forecast(prospects[0].tolist(), risk.item(), change.item(), self._manifest.outputs)
-        code = self._languages.choose(state.customer_evidence, state.agent_evidence)
+        code = self._languages.choose(state.customer_evidence, state.language_prior)
         return to_mood((state.outputs if outputs is None else outputs).tolist(), forecast, code, self._manifest)

@@ -1,5 +1,6 @@
 """What the encoder cannot see in a lower-cased lone message: capitals, and overlap with earlier turns."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from moodline.scoring.text import own_words
 
 CUES = 6
 _BITS = 12
+_LETTERS = re.compile(r"[^\W_]+")
 
 
 class Surface(NamedTuple):
@@ -24,7 +26,7 @@ def surface(text: str) -> Surface:
     start = text[:300]
     words = own_words(start)
     upper, lower = sum(map(str.isupper, words)), sum(map(str.islower, words))
-    letters = " ".join("".join(c if c.isalnum() else " " for c in (words or start).lower()).split())
+    letters = " ".join(_LETTERS.findall((words or start).lower()))
     data = f" {letters or start} ".encode().ljust(4)
     runs: NDArray[np.uint32] = np.ndarray((len(data) - 3,), "<u4", data, strides=(1,))
     bits = np.zeros(1 << _BITS, bool)

@@ -7,30 +7,32 @@ from numpy.typing import NDArray
 
 WINDOW = 3
 AHEAD = 3
-_FADE = np.float32(0.8)
+LATEST, EARLIER, ROWS = WINDOW, WINDOW + 1, WINDOW + 2
+_FADE = np.float32(0.7)
 
 
 class Exchanges(NamedTuple):
-    """The predicted moods of the last exchanges.
+    """The predicted moods so far.
 
-    `sums` is [WINDOW + 1, 2, features + 1]: per exchange (latest first) and speaker (customer first), the turns'
-    features added up, and then their number. The last row is a fading sum over the whole conversation. A turn's
-    features are the network's outputs; any others, such as a voice's, can be appended to them.
+    `sums` is [ROWS, 2, features + 1]: for each speaker (customer first), turns' features added up, then their number.
+    The rows are the last WINDOW exchanges (newest first), the LATEST turn alone, and a fading sum of all EARLIER ones.
+    A turn's features are the network's outputs; any others, such as a voice's, can be appended to them.
     """
 
     sums: NDArray[np.float32]
 
     @classmethod
     def empty(cls, features: int) -> "Exchanges":
-        return cls(np.zeros((WINDOW + 1, 2, features + 1), np.float32))
+        return cls(np.zeros((ROWS, 2, features + 1), np.float32))
 
     def after(self, is_agent: bool, features: NDArray[np.float32]) -> "Exchanges":
         """The exchanges once another turn has been taken."""
-        sums, speaker = self.sums.copy(), int(is_agent)
+        sums = self.sums.copy()
         if is_agent and sums[0, 0, -1]:
             sums[1:WINDOW] = self.sums[: WINDOW - 1]
             sums[0] = 0
-        sums[WINDOW, speaker] *= _FADE
-        sums[::WINDOW, speaker, :-1] += features
-        sums[::WINDOW, speaker, -1] += 1
+        own = sums[:, int(is_agent)]
+        own[EARLIER] = _FADE * own[EARLIER] + own[LATEST]
+        own[LATEST, :-1], own[LATEST, -1] = features, 1
+        own[0] += own[LATEST]
         return Exchanges(sums)

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 Evidence = NDArray[np.float32]
 
 # Head starts, in nats. On short texts the evidence alone is often wrong: "thanks" is Xhosa.
-SUPPORTED_PRIOR = 14.0
-FIRST_LANGUAGE_PRIOR = 3.0
-AGENT_PRIOR = 8.0
+SUPPORTED_PRIOR = 12.0
+FIRST_LANGUAGE_PRIOR = 4.0
+AGENT_PRIOR = 10.0
 _ENOUGH_CHARACTERS = 600
 
 
@@ -32,7 +32,7 @@ def evidence(words: str) -> Evidence:
     """Each language's log-likelihood. Naive Bayes adds up, so a conversation's evidence is the sum of its turns'."""
     identifier = _identifier()
     counts = identifier.instance2fv(f" {words[:_ENOUGH_CHARACTERS].lower()} " if any(map(str.isalpha, words)) else "")
-    found = np.flatnonzero(counts != 0)
+    found = (counts != 0).nonzero()[0]
     likelihoods: Evidence = counts[found].astype(np.float32) @ identifier.nb_ptc[found]
     likelihoods -= likelihoods.max()
     return likelihoods
@@ -46,8 +46,10 @@ class LanguageChooser:
         self._prior = np.array([SUPPORTED_PRIOR * (code in supported) for code in self._codes], np.float32)
         self._prior[self._codes.index(supported[0])] += FIRST_LANGUAGE_PRIOR
 
-    def choose(self, customer: Evidence, agent: Evidence) -> str:
-        agents = agent + self._prior
-        # The agent's language leads by as much as it is evident, up to AGENT_PRIOR.
-        lead = np.maximum(agent - agent[agents.argmax()], -AGENT_PRIOR).clip(max=0)
-        return self._codes[int((customer + self._prior + lead).argmax())]
+    def prior(self, agent: Evidence) -> Evidence:
+        """The agent's language leads the others by as much as it is evident, up to AGENT_PRIOR."""
+        prior: Evidence = self._prior + (agent - agent[(agent + self._prior).argmax()]).clip(-AGENT_PRIOR, 0)
+        return prior
+
+    def choose(self, customer: Evidence, prior: Evidence) -> str:
+        return self._codes[int((customer + prior).argmax())]

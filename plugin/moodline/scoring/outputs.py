@@ -1,6 +1,8 @@
 """The layout of the network's outputs, and how they become a Mood."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
+from operator import mul
 
 from moodline.mood import (
     DIMENSIONS,
@@ -33,12 +35,17 @@ def _polarity(levels: Sequence[float]) -> str:
     return POLARITIES[shares.index(max(shares))]
 
 
-def _likeliest(names: Sequence[str], shares: Sequence[float], polarity: str) -> str:
-    return max((share, name) for name, share in zip(names, shares, strict=True) if POLARITY_OF[name] == polarity)[1]
+@cache
+def _places(names: tuple[str, ...], polarity: str) -> list[int]:
+    return [place for place, name in enumerate(names) if POLARITY_OF[name] == polarity]
+
+
+def _likeliest(names: tuple[str, ...], shares: Sequence[float], polarity: str) -> str:
+    return names[max(_places(names, polarity), key=shares.__getitem__)]
 
 
 def _score(levels: Sequence[float]) -> float:
-    return round(sum(share * score for share, score in zip(levels, LEVEL_SCORES, strict=True)), _DIGITS)
+    return round(sum(map(mul, levels, LEVEL_SCORES)), _DIGITS)
 
 
 def _emotion(outputs: Sequence[float], polarity: str, trained: Collection[str]) -> str | None:

@@ -1,5 +1,6 @@
 """Turn a message into what the encoder reads. Training and scoring share this, so they cannot drift apart."""
 
+import html
 import re
 import textwrap
 import unicodedata
@@ -19,6 +20,8 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060\ud800-\udfff\ufe00-\ufe0f\ufeff\U0001f3fb-\U0001f3ff]"
 )
 _EMOJI = re.compile("([\u231a-\u23ff\u2600-\u27bf\u2b50\U0001f300-\U0001faff])(?: ?\\1)*")
+_ENTITY = re.compile(r"&#?\w{1,8};")
+_QUOTES = str.maketrans("‘’´`“”„", "''''" + '"' * 3)
 _STRETCH = re.compile(r"(\D)\1{3,}")
 
 
@@ -29,27 +32,34 @@ def clip(text: str) -> str:
 
 
 def normalize(text: str) -> str:
-    """One spelling for widths and ligatures, without invisible characters."""
-    return _INVISIBLE.sub("", clip(unicodedata.normalize("NFKC", clip(text)))).strip()
+    """One spelling for widths, ligatures, quotes and HTML entities, without invisible characters."""
+    text = unicodedata.normalize(
+        "NFKC", _ENTITY.sub(lambda entity: html.unescape(entity[0]), clip(text)).translate(_QUOTES)
+    )
+    return _INVISIBLE.sub("", clip(text)).strip()
 
 
 def own_words(text: str) -> str:
     """What the writer phrased, in a normalized text: no button payload, link, address or handle."""
-    return "" if _PAYLOAD.fullmatch(text) else _HANDLE.sub("", _ADDRESS.sub("", _LINK.sub("", text)))
+    return "" if _PAYLOAD.fullmatch(text) else _masked(text, "", "", "")
 
 
 def sentences(text: str) -> list[str]:
     """The pieces of a normalized text that are encoded one by one. A short message is a single piece."""
     if payload := _PAYLOAD.fullmatch(text):
         text = re.sub(r"[\W_]+", " ", payload[1])
-    text = _HANDLE.sub("@user", _ADDRESS.sub("email", _LINK.sub("http", text)))
-    text = _STRETCH.sub(r"\1\1\1", text.lower())
+    text = _STRETCH.sub(r"\1\1\1", _masked(text, "http", "email", "@user").lower())
     pieces = [text]
     if len(text.encode()) > SENTENCE_BYTES:
         pieces = [piece for start, end in sentence_spans(text) for piece in _wrapped(text[start:end])]
     if len(pieces) > MAX_SENTENCES:
         pieces = pieces[: MAX_SENTENCES // 2] + pieces[-MAX_SENTENCES // 2 :]
     return [" ".join(_EMOJI.sub(_emoji_name, piece).split()) for piece in pieces]
+
+
+def _masked(text: str, link: str, address: str, handle: str) -> str:
+    text = _LINK.sub(link, text)
+    return _HANDLE.sub(handle, _ADDRESS.sub(address, text)) if "@" in text else text
 
 
 def _wrapped(sentence: str) -> list[str]:

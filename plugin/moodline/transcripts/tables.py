@@ -61,6 +61,8 @@ def _rows(lines: Iterable[str], header: Header, name: str) -> Iterator[Row]:
         cells = [cell.strip() for cell in cells]
         if any(cells[len(names) :]):
             raise MoodlineError(f'{place}: more cells than columns. Quote a text that holds "{header.separator}".')
+        if len(cells) == 1 < len(names) and cells[0]:
+            raise MoodlineError(f"{place}: one cell, where the header has {len(names)}. Complete or remove the line.")
         if any(cells) and not ("text" in map(str.lower, cells) and column_names(cells) == names):  # a repeated header
             cells += [""] * (len(names) - len(cells))
             yield place, {column: cell for column, cell in zip(names, cells, strict=False) if column}

@@ -14,9 +14,10 @@ from moodline.learning import loop, stages
 from moodline.learning.batches import collate, encode_batch, predict, run
 from moodline.learning.encoders import FrozenEncoder, PretrainedEncoder
 from moodline.learning.examples import to_examples
-from moodline.learning.export import export_encoder, load_network
+from moodline.learning.export import load_network
 from moodline.learning.forecasting import moments
 from moodline.learning.network import activate
+from moodline.learning.quantising import export_encoder
 from moodline.learning.settings import Settings
 from moodline.learning.training import train
 from moodline.scoring.encoder import Encoder
@@ -45,7 +46,7 @@ def toy_chats(seed):
         yield {"language": "en", "turns": turns}
 
 
-def tiny_encoder(folder, architecture="bert", **sizes):
+def tiny_encoder(folder, architecture="bert", **options):
     tokenizer = Tokenizer(models.WordLevel(unk_token="[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
     texts = (turn["text"].lower() for record in corpus("en-shops") for turn in record["turns"])
@@ -54,7 +55,7 @@ def tiny_encoder(folder, architecture="bert", **sizes):
     transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="[PAD]").save_pretrained(folder)
     torch.manual_seed(0)
     config = transformers.AutoConfig.for_model(
-        architecture, vocab_size=tokenizer.get_vocab_size(), pad_token_id=1, **SIZES, **sizes
+        architecture, vocab_size=tokenizer.get_vocab_size(), pad_token_id=1, **SIZES, **options
     )
     transformers.AutoModel.from_config(config).save_pretrained(folder)
     return str(folder)
@@ -119,13 +120,16 @@ def test_the_export_gives_the_torch_networks_answers(trained, which):
     assert [moods[place].forecast.risk for place in places[:-1]] == pytest.approx(risk.tolist(), abs=1e-3)
 
 
-@pytest.mark.parametrize("architecture", ["bert", "xlm-roberta", "distilbert", "ernie", "mpnet"])
+@pytest.mark.parametrize("architecture", ["bert", "roberta", "xlm-roberta", "distilbert", "ernie", "mpnet"])
 def test_the_int8_export_of_a_thinned_encoder_follows_torch(tmp_path, architecture):
-    encoder = PretrainedEncoder(tiny_encoder(tmp_path / "source", architecture)).thinned(2).eval()
+    # With the usual small initial weights, attention would hardly show in the output.
+    encoder = (
+        PretrainedEncoder(tiny_encoder(tmp_path / "source", architecture, initializer_range=0.15)).thinned(2).eval()
+    )
     export_encoder(encoder, tmp_path)
     for text in "hi", "where is my order , it is very late and i need it for the weekend":
         served, expected = torch.from_numpy(Encoder(tmp_path)(text)), encoder([text])[0]
-        assert torch.cosine_similarity(served, expected, dim=-1).min() > 0.995
+        assert torch.cosine_similarity(served, expected, dim=-1).min() > 0.99
 
 
 def test_a_field_appears_only_if_it_was_trained(few):

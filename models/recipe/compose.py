@@ -68,6 +68,20 @@ def _swapped_replies(forks: Sequence[Json], rng: random.Random) -> Iterator[Json
         yield _record(fork["language"], [*earlier, {**reply, "text": rng.choice(forks)["turns"][-1]["text"]}], 0.25)
 
 
+def news_after_trouble(records: Sequence[Json], rng: random.Random) -> Iterator[Json]:
+    """Good or bad news and its reply, after a longer upset history than the `news` forks have of their own."""
+    troubles = defaultdict(list)
+    for record in records:
+        for end, turn in enumerate(record["turns"][:12], 1):
+            if end >= 3 and turn["speaker"] == "customer" and polarity(turn) == "negative":
+                troubles[record["language"]].append(record["turns"][:end])
+    for fork in (record for record in records if record["kind"] == "news"):
+        history = _unlabelled(rng.choice(troubles[fork["language"]]))
+        yield _record(
+            fork["language"], [*history, *fork["turns"][-2:]], 1.0 if polarity(fork["turns"][-1]) == "positive" else 0.6
+        )
+
+
 def _opening(calm: Sequence[list[Json]], rng: random.Random) -> list[Json]:
     """A calm start that ends with the agent. A message that is clear alone means the same after it."""
     turns = rng.choice(calm)[:4]

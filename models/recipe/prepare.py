@@ -6,9 +6,9 @@ import random
 from collections.abc import Iterable
 from pathlib import Path
 
-from compose import composed
+from compose import composed, news_after_trouble
 from moodline.learning.settings import DEFAULT_ENCODER
-from sources import OPEN, Json, open_corpus, own_corpus
+from sources import CORPUS, OPEN, Json, open_corpus, own_corpus
 from splits import side
 from vocabulary import prune
 
@@ -37,6 +37,8 @@ def main() -> None:
     corpora["own"] = list(own_corpus())
     training = {name: [r for r in records if side(name, r) == "training"] for name, records in corpora.items()}
     validation = {name: [r for r in records if side(name, r) == "validation"] for name, records in corpora.items()}
+    recoveries = [{**record, "weight": 3} for record in own_corpus(CORPUS / "recoveries")]
+    validation["own"] += [record for record in recoveries if side("own", record) == "validation"]
     training["composed"] = list(composed(training["own"], random.Random(0)))
 
     work = arguments.work
@@ -48,6 +50,8 @@ def main() -> None:
     write(work / "calibration.jsonl", [*real_text, *map(signals_only, validation["own"])])
     # The held-out chats alone are too few to calibrate a forecast on.
     write(work / "real-chats.jsonl", (record for name in REAL_CHATS for record in corpora.get(name, [])))
+    turnarounds = news_after_trouble(training["own"], random.Random(0))
+    write(work / "recoveries.jsonl", [*(r for r in recoveries if side("own", r) == "training"), *turnarounds])
     for name, records in training.items():
         print(f"{name}: {sum(r['weight'] * len(r['turns']) for r in records):.0f} turns an epoch")
     texts = {turn["text"] for record in everything for turn in record["turns"]}

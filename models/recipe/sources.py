@@ -154,8 +154,8 @@ def _scenario(name: str, record: Json) -> str:
     return " ".join(turn["text"] for turn in record["turns"][:2]).lower()
 
 
-def own_corpus() -> Iterator[Json]:
-    for path in sorted(CORPUS.glob("*.jsonl")):
+def own_corpus(folder: Path = CORPUS) -> Iterator[Json]:
+    for path in sorted(folder.glob("*.jsonl")):
         for record in read(path):
             weight = 1.3 if len(record["turns"]) == 1 else 1.0
             yield {**record, "weight": weight, "turns": [with_dimensions(turn) for turn in record["turns"]]}

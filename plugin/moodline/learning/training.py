@@ -15,10 +15,11 @@ from moodline.learning.batches import Encode, predict
 from moodline.learning.calibration import calibrate
 from moodline.learning.encoders import FrozenEncoder, PretrainedEncoder
 from moodline.learning.examples import Example, read_examples, trainable_outputs
-from moodline.learning.export import export_encoder, export_network, load_network
+from moodline.learning.export import export_network, load_network
 from moodline.learning.forecasting import MIN_CHATS, Moments, calibrate_forecaster, fit_forecaster, is_chat, moments
 from moodline.learning.losses import set_loss
 from moodline.learning.network import Network, activate
+from moodline.learning.quantising import export_encoder
 from moodline.learning.settings import Settings
 from moodline.learning.stages import Stages
 from moodline.learning.workspace import Workspace, sha256

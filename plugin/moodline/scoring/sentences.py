@@ -1,23 +1,26 @@
 """Sentence boundaries from spaCy, which is loaded when the first long message arrives."""
 
+import re
 import threading
 from functools import cache
 from typing import Any
 
 _STOPS = "。!?！？"
+# A full stop ends a word, but not an initial.
+_STOP = re.compile(rf"[{_STOPS}]|(?<!\b[^\W\d])\.(?=[\"')\]]{{0,2}}$)")
 _lock = threading.Lock()
 
 
 @cache
 def _pipeline() -> Any:
     import spacy
-    from spacy.util import compile_infix_regex
+    from spacy.tokenizer import Tokenizer
 
     nlp: Any = spacy.blank("xx")
-    # Chinese has no space after a stop, and a line break ends a sentence in an e-mail.
-    nlp.tokenizer.infix_finditer = compile_infix_regex([f"[{_STOPS}]"]).finditer
-    nlp.tokenizer.url_match = None
-    nlp.add_pipe("sentencizer", config={"punct_chars": [".", "...", *_STOPS, "\n", "\n\n", "\r\n", "\r\n\r\n"]})
+    # Only stops are split off. spaCy's own rules miss Chinese ones, and take seconds on a long run of punctuation.
+    nlp.tokenizer = Tokenizer(nlp.vocab, infix_finditer=_STOP.finditer)
+    # A line break ends a sentence too, as in an e-mail.
+    nlp.add_pipe("sentencizer", config={"punct_chars": [".", *_STOPS, "\n", "\n\n", "\r\n", "\r\n\r\n"]})
     return nlp
 
 

@@ -7,6 +7,7 @@ BIN = $(CURDIR)/.venv/bin
 BOT = rasa_project/models/shop.tar.gz
 INSTALL = $(UV) pip install --quiet --python .venv --constraint constraints.txt --editable
 WORK = build/recipe
+CORPORA = $(or $(DATA),$(error Give the corpora's folder, as in: make $@ DATA=path/to/data))
 
 .PHONY: demo test lint benchmarks model
 
@@ -23,13 +24,11 @@ lint: .venv/has-dev
 	$(BIN)/lint-imports
 
 benchmarks: .venv/has-dev
-	$(BIN)/python benchmarks/speed.py --data $(DATA)
-	$(BIN)/python benchmarks/accuracy.py --data $(DATA)
+	$(BIN)/python benchmarks/speed.py --data $(CORPORA)
+	$(BIN)/python benchmarks/accuracy.py --data $(CORPORA)
 
 model: .venv/has-dev
-	PATH="$(BIN):$$PATH" models/recipe/build.sh $(DATA) $(WORK) $(if $(WITHOUT),--without $(WITHOUT))
-
-benchmarks model: DATA ?= $(error Give the corpora's folder, as in: make $@ DATA=path/to/data)
+	PATH="$(BIN):$$PATH" models/recipe/build.sh $(CORPORA) $(WORK) $(if $(WITHOUT),--without $(WITHOUT))
 
 $(BOT): rasa_project/config.yml rasa_project/domain.yml $(wildcard rasa_project/data/*.yml) | .venv/has-rasa
 	@echo "Training the shop's bot. This happens once."

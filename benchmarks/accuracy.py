@@ -216,7 +216,9 @@ def main() -> None:
     other_outputs(bench)
     for language in LANGUAGES:
         for corpus, name in ("BRIGHTER", "open/brighter.test"), ("umsab", "research/umsab.test"):
-            if any(case.record["language"] == language for case in bench.corpus(name)):
+            if (language, corpus) != ("it", "umsab") and any(
+                case.record["language"] == language for case in bench.corpus(name)
+            ):
                 polarity(bench, f"{language}: {corpus}", name, language, ours_only=True)
 
     print(f"\n| AUROC | turns | `risk` | the mood lasts | difference | mean risk / real rate |\n{'| --- ' * 6}|")

@@ -1,7 +1,6 @@
 """Time a live turn beside DistilBERT SST-2, on one thread each, on the same real turns, in one run."""
 
 import argparse
-import json
 import os
 import subprocess
 import sys
@@ -65,6 +64,7 @@ def live_turns(model: str | None, data: Path, classifier) -> None:
             for pair in block:
                 scorers[name].score([*history, *pair][:-unseen])
                 times[name].append(milliseconds(scorers[name].score, [*history, *pair]))
+    times["turn 20 in the Rasa component, reply unseen too"] = rasa_turns(model, earlier[:18], new)
     for pair in new[:10]:
         for name, history in ("turn 20, cold cache", earlier[:18]), ("turn 200, cold cache", earlier):
             times[name].append(milliseconds(Scorer.load(model).score, [*history, *pair]))
@@ -72,6 +72,22 @@ def live_turns(model: str | None, data: Path, classifier) -> None:
     print(f"{len(new)} real turns\n\n| | median ms | mean ms | pipeline ÷ this |\n| --- | --- | --- | --- |")
     for name, taken in times.items():
         print(f"| {name} | {median(taken):.2f} | {mean(taken):.2f} | {median(times['pipeline']) / median(taken):.1f} |")
+
+
+def rasa_turns(model: str | None, history: list[dict], new: list[list[dict]]) -> list[float]:
+    """The component's share of a turn: reading a real tracker, scoring, and filling the parse data."""
+    from rasa.shared.core.events import BotUttered, UserUttered
+    from rasa.shared.core.trackers import DialogueStateTracker
+    from rasa.shared.nlu.training_data.message import Message
+
+    from moodline.rasa import MoodScorer
+
+    component, times = MoodScorer({**MoodScorer.get_default_config(), "model": model}), []
+    events = [(BotUttered if turn["speaker"] == "agent" else UserUttered)(turn["text"]) for turn in history]
+    for reply, answer in new:
+        tracker = DialogueStateTracker.from_events("benchmark", [*events, BotUttered(reply["text"])])
+        times.append(milliseconds(component.process, [Message({"text": answer["text"]})], tracker))
+    return times
 
 
 def start_up(model: str | None) -> None:
@@ -98,7 +114,7 @@ def command_line(model: str | None, data: Path, classifier) -> None:
         return milliseconds(subprocess.check_output, [moodline, *arguments]) / 1000
 
     options = ["--json", *(["--model", model] if model else [])]
-    texts = [json.loads(line)["turns"][0]["text"] for line in path.read_text("utf-8").splitlines()]
+    texts = [record.turns[0].text for record in read_transcripts(path)]
     print(f"moodline --help: {seconds('--help'):.2f} s; one text: {seconds('score', 'Hello', *options):.2f} s")
     ours = len(texts) / seconds("score", str(path), *options)
     torch.set_num_threads(os.cpu_count())

@@ -121,6 +121,7 @@ def test_a_bad_file_names_the_place_and_cause_but_not_the_text(tmp_path, name, c
         ({"label": "positive"}, Labels(("positive",))),
         ({"label": "frustration", "sentiment": ""}, Labels()),
         ({"valence": "4,0"}, Labels(dimensions={"valence": 0.5})),
+        ({"dominance": 5.5}, Labels(dimensions={"dominance": 1})),
         ({"signals": ["abusive"]}, Labels(signals={"wants_human": 0, "repeating": 0, "abusive": 1})),
         ({"signals": {"abusive": True}}, Labels(signals={"abusive": 1})),
     ],

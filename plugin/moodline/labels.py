@@ -56,7 +56,8 @@ def _names(key: str, value: object, valid: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _dimension(name: str, value: object) -> float:
-    return (_number(name, value, 1, 5) - 3) / 2
+    # Published mean ratings stray half a point past the scale.
+    return (_number(name, value, 1, 5, slack=0.5) - 3) / 2
 
 
 def _signals(value: object) -> dict[str, float]:
@@ -69,11 +70,11 @@ def _signals(value: object) -> dict[str, float]:
     return {name: float(name in present) for name in SIGNALS}
 
 
-def _number(name: str, value: Any, low: int, high: int) -> float:
+def _number(name: str, value: Any, low: int, high: int, slack: float = 0) -> float:
     try:
         number = float(value.replace(",", ".") if isinstance(value, str) else value)
     except (TypeError, ValueError):
         number = float("nan")
-    if not low <= number <= high:
+    if not low - slack <= number <= high + slack:
         raise MoodlineError(f'"{name}" must be a number from {low} to {high}.')
-    return number
+    return min(max(number, low), high)

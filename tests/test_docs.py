@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+
 from conftest import ROOT, moodline
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("models/**/*.md"))]

@@ -109,7 +109,7 @@ def fit_forecaster(forecaster: Forecaster, data: Moments) -> None:
 def calibrate_forecaster(forecaster: Forecaster, data: Moments) -> None:
     """Fit `risk` to its real frequency, and set the thresholds so that each trend is called as often as it happens."""
     data = Moments(*(column[data.is_agent == 0] for column in data))
-    forecaster.risk_scale, forecaster.thresholds = torch.tensor([1.0, 0.0]), torch.ones(2)
+    forecaster.risk_scale = torch.tensor([1.0, 0.0])  # a model to train from brings its own
     with torch.no_grad():
         prospects, risk, _ = forecaster.eval()(data.sums)
     forecaster.risk_scale = fit_platt(risk.logit(1e-6), data.risk)

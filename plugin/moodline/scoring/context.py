@@ -16,7 +16,6 @@ from moodline.scoring.messages import Message
 from moodline.scoring.outputs import OUTPUTS, to_forecast, to_mood
 
 Floats = NDArray[np.float32]
-_LIVE = np.zeros(1, np.int64)
 
 
 class Node(NamedTuple):
@@ -78,7 +77,7 @@ class ContextReader:
     def read(self, window: Sequence[Node], later: int = 0) -> Floats:
         """The outputs for the turn that has `later` turns after it in the window."""
         rows = np.array([[node.row for node in reversed(window)]])
-        outputs: Floats = self._context.run(None, {"rows": rows, "focus": _LIVE + later})[0][0]
+        outputs: Floats = self._context.run(None, {"rows": rows, "focus": np.array([later], np.int64)})[0][0]
         return outputs
 
     def mood(self, state: State, outputs: Floats | None = None) -> Mood:

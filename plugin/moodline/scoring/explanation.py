@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from tokenizers import Tokenizer
 
@@ -18,6 +19,7 @@ _WORD = re.compile(r"(?P<han>[\u3400-\u9fff]+)|(?:[^\W\u3400-\u9fff]|['’])+|([
 _SENTENCE_BREAK = re.compile(r"[.!?]\s+\S|[。！？\n]\s*\S")
 
 Span = tuple[int, int]
+Part = TypeVar("Part", Passage, EarlierTurn)
 
 
 def explain(turns: Sequence[Turn], score: Callable[[Sequence[Turn]], float], tokenizer: Tokenizer) -> Explanation:
@@ -25,26 +27,31 @@ def explain(turns: Sequence[Turn], score: Callable[[Sequence[Turn]], float], tok
     *earlier, last = turns
     text, whole = last.text, score(turns)
 
-    def weigh(spans: Iterable[Span]) -> list[Passage]:
-        passages = []
-        for start, end in spans:
-            without = score([*earlier, last._replace(text=text[:start] + text[end:])])
-            passages.append(Passage(text[start:end], start, end, round(whole - without, 5)))
-        return sorted(passages, key=lambda passage: -abs(passage.weight))
+    def weight(without: Sequence[Turn]) -> float:
+        return round(whole - score(without), 5)
 
-    sentences = weigh(_sentences(text))
+    def passages(spans: Iterable[Span]) -> list[Passage]:
+        return _heaviest_first(
+            Passage(text[start:end], start, end, weight([*earlier, last._replace(text=text[:start] + text[end:])]))
+            for start, end in spans
+        )
+
+    sentences = passages(_sentences(text))
     # Words are tried in the heaviest sentences first, which bounds the cost of a long message.
-    words = weigh([span for sentence in sentences for span in _words(sentence, tokenizer)][:WORDS_TRIED])
-    weighed = [
-        EarlierTurn(place, round(whole - score([*turns[:place], *turns[place + 1 :]]), 5))
+    words = passages([span for sentence in sentences for span in _words(sentence, tokenizer)][:WORDS_TRIED])
+    before = _heaviest_first(
+        EarlierTurn(place, weight([*turns[:place], *turns[place + 1 :]]))
         for place in range(len(earlier))[-TURNS_TRIED:]
-    ]
-    weighed.sort(key=lambda turn: -abs(turn.weight))
-    return Explanation(
-        tuple(word for word in words[:SHOWN] if abs(word.weight) > _NEGLIGIBLE),
-        tuple(sentence for sentence in sentences[:SHOWN] if abs(sentence.weight) > _NEGLIGIBLE),
-        tuple(turn for turn in weighed[:SHOWN] if abs(turn.weight) > _NEGLIGIBLE),
     )
+    return Explanation(_shown(words), _shown(sentences), _shown(before))
+
+
+def _heaviest_first(parts: Iterable[Part]) -> list[Part]:
+    return sorted(parts, key=lambda part: -abs(part.weight))
+
+
+def _shown(parts: Sequence[Part]) -> tuple[Part, ...]:
+    return tuple(part for part in parts[:SHOWN] if abs(part.weight) > _NEGLIGIBLE)
 
 
 def _sentences(text: str) -> list[Span]:

@@ -1,5 +1,6 @@
 """Turns, and how a conversation's messages become the turns that a model reads."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -10,6 +11,7 @@ CUSTOMER = "customer"
 AGENT = "agent"
 MAX_JOINED = 16
 
+_PAYLOAD = re.compile(r"/[\w./+@-]+\s*(\{.*\})?", re.DOTALL)
 _ROLES = {
     **dict.fromkeys(["customer", "user", "client", "visitor", "caller", "guest"], CUSTOMER),
     **dict.fromkeys(["agent", "bot", "chatbot", "assistant", "operator", "support", "system", "moodline"], AGENT),
@@ -68,6 +70,11 @@ def _as_text(value: object, number: int) -> str:
     if isinstance(value, (int, float)):
         return str(value)
     raise MoodlineError(f'turn {number}: "text" must be a string, but is a {type(value).__name__}.')
+
+
+def is_payload(text: str) -> bool:
+    """Whether a message is a button's payload, such as /affirm or /pick{"size": 2}."""
+    return _PAYLOAD.fullmatch(text) is not None
 
 
 class Reading(NamedTuple):

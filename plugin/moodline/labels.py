@@ -41,6 +41,14 @@ def parse_labels(turn: Mapping[str, Any]) -> Labels:
     )
 
 
+def parse_correction(value: object, *, three_levels: bool = False) -> tuple[str, ...]:
+    """The levels that an operator's label allows. Of `three_levels`, "negative" also allows "very_negative"."""
+    levels = _names("sentiment", value, LEVELS)
+    if not levels:
+        raise MoodlineError(f'"sentiment" is empty. Use {", ".join(LEVELS)}.')
+    return tuple(level for level in LEVELS if level in levels or (three_levels and POLARITY_OF[level] in levels))
+
+
 def _spelled(name: object) -> str:
     return re.sub(r"[\s-]+", "_", str(name).strip().lower())
 

@@ -1,5 +1,6 @@
 """A mood, and the names of everything in it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ POLARITIES = ("negative", "neutral", "positive")
 EMOTIONS = ("happy", "excited", "sad", "neutral", "angry", "frustrated")
 DIMENSIONS = ("valence", "activation", "dominance")
 SIGNALS = ("wants_human", "repeating", "abusive")
+TRENDS = ("improving", "steady", "worsening")
 
 POLARITY_OF = {
     **dict.fromkeys(["very_negative", "negative", "sad", "angry", "frustrated"], "negative"),
@@ -86,6 +88,18 @@ class Mood:
         """Plain JSON values, without the fields that are None."""
         plain: dict[str, Any] = _plain(self)
         return plain
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "Mood":
+        """The inverse of `to_dict`, less any explanation."""
+        known = {name: fields[name] for name in cls.__slots__ if name in fields and name != "explanation"}
+        if forecast := known.get("forecast"):
+            customer, agent = (
+                tuple(Prospect(prospect["score"], prospect.get("emotion")) for prospect in forecast[speaker])
+                for speaker in ("customer", "agent")
+            )
+            known["forecast"] = Forecast(customer, agent, forecast["trend"], forecast["risk"])
+        return cls(**known)
 
 
 def _plain(value: Any) -> Any:

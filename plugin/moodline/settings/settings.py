@@ -1,0 +1,111 @@
+"""The settings of one project."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from moodline.decision import HANDOFF, Decision
+from moodline.errors import MoodlineError
+from moodline.project import SETTINGS_VARIABLE, settings_path, state_folder
+from moodline.rules import Rule, Rules
+from moodline.settings.checking import SCHEMA, checked, plain
+from moodline.yamlfiles import parse_yaml, read_text
+
+__all__ = ["ONLY_RECORDED", "SCHEMA", "TEMPLATE", "HandoffSettings", "Settings", "StoreSettings"]
+
+TEMPLATE = Path(__file__).with_name("moodline.yml")
+MAX_BYTES = 100_000
+ONLY_RECORDED = (
+    "Handoffs are only recorded, so any transfer of the bot's own keeps working. To hand conversations over, name a "
+    "destination under `handoff` in moodline.yml: console, webhook or action."
+)
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+
+
+@dataclass(frozen=True, slots=True)
+class HandoffSettings:
+    """Times are in seconds."""
+
+    console: bool
+    webhook: str | None
+    action: str | None
+    wait: float
+    heartbeat: float
+    idle: float
+    cancel_words: tuple[str, ...]
+
+    @property
+    def has_destination(self) -> bool:
+        return bool(self.console or self.webhook or self.action)
+
+
+@dataclass(frozen=True, slots=True)
+class StoreSettings:
+    """`url` is None for SQLite in the state folder. `keep` is in seconds."""
+
+    url: str | None
+    keep: float
+    secret_slots: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    path: Path
+    state: Path
+    shadow: bool
+    handoff: HandoffSettings
+    store: StoreSettings
+    rules: Rules
+    names_languages: bool
+
+    @classmethod
+    def load(cls, path: Path | None = None) -> "Settings":
+        """Read moodline.yml, which need not exist unless it was named. What it leaves out is as in the template."""
+        named = path is not None or bool(os.environ.get(SETTINGS_VARIABLE))
+        path = path or settings_path()
+        defaults = plain(parse_yaml(read_text(TEMPLATE), TEMPLATE), TEMPLATE)
+        given = _read(path) if named or path.exists() else {}
+        fields = {**defaults, **given}
+        handoff, store = ({**defaults[name], **fields[name]} for name in ("handoff", "store"))
+        times = {name: _seconds(handoff[name]) for name in ("wait", "heartbeat", "idle")}
+        return cls(
+            path,
+            state_folder(path),
+            fields["shadow"],
+            HandoffSettings(**{**handoff, **times, "cancel_words": tuple(handoff["cancel_words"])}),
+            StoreSettings(
+                os.environ.get("MOODLINE_DATABASE_URL") or store["url"],
+                _seconds(store["keep"]),
+                tuple(store["secret_slots"]),
+            ),
+            Rules(tuple(map(Rule.of, fields["rules"])), tuple(fields["languages"])),
+            "languages" in given,
+        )
+
+    def speaking(self, language: str | None) -> "Settings":
+        """These settings for a bot of this language, unless the file names its languages."""
+        if self.names_languages or not language:
+            return self
+        return replace(self, rules=replace(self.rules, languages=(language[:2].lower(),)))
+
+    @property
+    def has_operators(self) -> bool:
+        """Whether a person can own a conversation through Moodline."""
+        return not self.shadow and bool(self.handoff.console or self.handoff.webhook)
+
+    def in_force(self, decision: Decision, *, can_run_actions: bool) -> Decision:
+        """The decision, marked as only recorded if these settings do not let it be carried out."""
+        has_destination = self.has_operators or (can_run_actions and self.handoff.action)
+        idle = self.shadow or (decision.action == HANDOFF and not has_destination)
+        return replace(decision, recorded_only=True) if idle else decision
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if path.is_file() and path.stat().st_size > MAX_BYTES:
+        raise MoodlineError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes.")
+    return checked(parse_yaml(read_text(path), path), path)
+
+
+def _seconds(duration: str) -> float:
+    return float(duration[:-1]) * _SECONDS[duration[-1]]

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,10 @@ import pytest
 from hypothesis import settings
 
 from moodline import Scorer
+from moodline.handoff.desk import Desk
+from moodline.settings import Settings
+from moodline.store import tables
+from servers import Postgres, free_port, running
 
 ROOT = Path(__file__).resolve().parent.parent
 os.environ["RASA_TELEMETRY_ENABLED"] = "false"
@@ -18,6 +23,83 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session")
 def scorer():
     return Scorer.load()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    server = Postgres()
+    server.start()
+    yield server
+    server.stop()
+    shutil.rmtree(server.folder)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def new_desk(request, tmp_path):
+    """Makes desks with the given settings, all on one new database."""
+    url = request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
+    made = []
+
+    def make(**fields):
+        made.append(Desk(write_settings(tmp_path, **{**fields, "store": {**fields.get("store", {}), "url": url}})))
+        return made[-1]
+
+    yield make
+    for desk in made:
+        desk.database.close()
+
+
+@pytest.fixture(scope="session")
+def actions():
+    port = free_port()
+    command = [sys.executable, "-m", "rasa_sdk", "--actions", "shop_actions", "-p", port]
+    environment = {**os.environ, "SANIC_HOST": "127.0.0.1"}
+    with running(command, f"http://127.0.0.1:{port}/health", cwd=ROOT / "tests/bot", env=environment):
+        yield f"http://127.0.0.1:{port}/webhook"
+
+
+@pytest.fixture(scope="session")
+def shop(tmp_path_factory):
+    """The tests' shop after `moodline init`, with a model from before it and one from after it."""
+    import bots
+
+    folder = bots.plain_shop(tmp_path_factory.mktemp("rasa") / "shop")
+    bots.train(folder, "plain")
+    bots.add_moodline(folder)
+    bots.train(folder, "moodline")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shop_agent(shop, actions):
+    import bots
+
+    return bots.load(shop / "models/moodline.tar.gz", actions)
+
+
+@pytest.fixture
+def start_bot(shop_agent, tmp_path):
+    import bots
+
+    started = []
+
+    def start(agent=shop_agent, **fields):
+        started.append(bots.Restarted(agent, tmp_path, **fields))
+        return started[-1]
+
+    yield start
+    for bot in started:
+        bot.stop()
+
+
+def write_settings(folder, **fields):
+    (folder / "moodline.yml").write_text(json.dumps(fields))
+    return Settings.load(folder / "moodline.yml")
+
+
+def rows(desk, table):
+    with desk.database.read() as connection:
+        return [dict(row) for row in connection.execute(tables.metadata.tables[table].select()).mappings()]
 
 
 def chat(*texts):

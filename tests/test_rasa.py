@@ -1,16 +1,15 @@
 import json
 import logging
 import shutil
-import socket
 import subprocess
 import sys
-import time
 import uuid
 
 import pytest
 import requests
 from rasa.shared.nlu.training_data.message import Message
 
+from bots import serving
 from conftest import ROOT, moodline, program, same
 from moodline import Scorer
 from moodline.rasa import MoodScorer
@@ -18,7 +17,7 @@ from moodline.rasa import MoodScorer
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    ignored = shutil.ignore_patterns("models", ".rasa")
+    ignored = shutil.ignore_patterns("models", ".*")
     folder = shutil.copytree(ROOT / "rasa_project", tmp_path_factory.mktemp("rasa") / "shop", ignore=ignored)
     subprocess.run([program("rasa"), "train", "--fixed-model-name", "shop"], cwd=folder, check=True)
     return folder
@@ -26,27 +25,8 @@ def project(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def url(project):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    command = [program("rasa"), "run", "--enable-api", "-i", "127.0.0.1", "-p", str(port)]
-    with subprocess.Popen(command, cwd=project) as server:
-        try:
-            yield wait_for(f"http://127.0.0.1:{port}", server)
-        finally:
-            server.kill()
-
-
-def wait_for(url, server):
-    for _ in range(600):
-        assert server.poll() is None, "Rasa stopped"
-        try:
-            if requests.get(f"{url}/status", timeout=60).ok:
-                return url
-        except requests.ConnectionError:
-            pass
-        time.sleep(0.5)
-    raise TimeoutError("Rasa did not start")
+    with serving(project, "models", "--enable-api") as url:
+        yield url
 
 
 def talk(url, *texts):
@@ -103,7 +83,7 @@ def test_the_demo_shows_a_mood_beside_each_message(project):
     shown = subprocess.check_output(command, cwd=project, input="hello\nthis is useless\n", text=True).splitlines()
     assert shown[2].strip().startswith("[neutral")
     assert "negative" in shown[5]
-    assert shown[6].startswith("bot> I'm sorry")
+    assert shown[7].startswith("bot> I'm sorry about that")
 
 
 def message():

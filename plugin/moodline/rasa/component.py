@@ -1,7 +1,6 @@
 """The NLU component."""
 
 import logging
-import traceback
 from typing import Any
 
 from rasa.engine.graph import ExecutionContext, GraphComponent
@@ -12,10 +11,11 @@ from rasa.shared.core.trackers import DialogueStateTracker
 from rasa.shared.nlu.training_data.message import Message
 
 from moodline.conversation import Turn
-from moodline.errors import MoodlineError
+from moodline.errors import without_text
+from moodline.rasa.events import session_events
 from moodline.scoring.prompt import PromptScorer
 from moodline.scoring.scorer import CACHE_SIZE, Scorer
-from moodline.transcripts.trackers import SESSION_STARTS, event_turn
+from moodline.transcripts.trackers import event_turn
 
 log = logging.getLogger(__name__)
 
@@ -51,28 +51,17 @@ class MoodScorer(GraphComponent):  # type: ignore[misc]
         for message in messages:
             try:
                 if turn := event_turn("user", message.get("text")):
-                    mood, whole = self._scorer.score([*session_turns(tracker), turn])
+                    mood, whole = self._scorer.score([*_history(tracker), turn])
                     message.set(
                         "mood", mood.to_dict() | ({} if whole else {"partial_history": True}), add_to_output=True
                     )
             except Exception as error:
-                log.error("Moodline could not score a message, so it has no mood. %s", _without_text(error))
+                log.error("Moodline could not score a message, so it has no mood. %s", without_text(error))
         return messages
 
 
-def session_turns(tracker: DialogueStateTracker | None) -> list[Turn]:
-    """The current session's turns, from all events: `applied_events` would drop form and fallback turns."""
-    turns = []
-    for event in reversed(tracker.events if tracker else ()):
-        if event.type_name in SESSION_STARTS:
-            break
-        if turn := event_turn(event.type_name, getattr(event, "text", None)):
-            turns.append(turn)
-    return turns[::-1]
-
-
-def _without_text(error: Exception) -> str:
-    """Another library's message may quote the customer, so only its type and its place are logged."""
-    if isinstance(error, MoodlineError):
-        return str(error)
-    return f"{type(error).__name__} at\n{''.join(traceback.format_tb(error.__traceback__))}"
+def _history(tracker: DialogueStateTracker | None) -> list[Turn]:
+    events = session_events(tracker) if tracker else []
+    return [
+        turn for event in events if (turn := event_turn(event.type_name, getattr(event, "text", None), event.metadata))
+    ]

@@ -1,11 +1,14 @@
 """One conversation of a transcript."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from moodline.conversation import Turn, parse_turns
 from moodline.errors import MoodlineError, located
 from moodline.labels import Labels, parse_labels
+from moodline.logged import LoggedTurn
+from moodline.mood import Mood
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +26,15 @@ class Record:
             if turns and not any("text" in turn for turn in fields["turns"]):
                 raise MoodlineError('no turn has a "text". Give each turn a "speaker" and a "text".')
         return cls(fields, turns, place)
+
+    def with_moods(self, moods: Sequence[Mood | None]) -> dict[str, Any]:
+        """The conversation as it was given, with a mood on each turn."""
+        given = zip(self.fields["turns"], moods, strict=True)
+        return {**self.fields, "turns": [{**turn, "mood": mood and mood.to_dict()} for turn, mood in given]}
+
+    def logged(self, moods: Sequence[Mood | None]) -> list[LoggedTurn]:
+        """The turns as rules read them."""
+        return [LoggedTurn.of(*parts) for parts in zip(self.turns, self.fields["turns"], moods, strict=True)]
 
     def labels(self) -> list[Labels]:
         """Each turn's labels."""

@@ -1,0 +1,70 @@
+"""Mirror a handoff in the tracker, so that Rasa's own rewinds neither undo it nor bring it back.
+
+A fallback rewinds to the action before the last `action_listen`. Each change therefore goes between a marker action and
+a new `action_listen`, and the policy listens whenever a rewind lays the marker bare. Both are hidden from stories and
+TED, as a rule's turn is, so the bot takes up the conversation where it left it.
+"""
+
+from typing import Any
+
+from rasa.shared.core.constants import ACTION_DEACTIVATE_LOOP_NAME, ACTION_LISTEN_NAME, REQUESTED_SLOT
+from rasa.shared.core.events import (
+    ActionExecuted,
+    ActiveLoop,
+    ConversationPaused,
+    ConversationResumed,
+    Event,
+    SlotSet,
+    UserUtteranceReverted,
+)
+from rasa.shared.core.trackers import DialogueStateTracker
+
+from moodline.transcripts.trackers import NOTE, part
+
+_POLICY = "MoodPolicy"
+
+
+def held_for(tracker: DialogueStateTracker) -> str | None:
+    """The handoff for which Moodline paused the bot. A pause of the builder's own is none of its business."""
+    return _last_note(tracker, ConversationPaused).get("handoff") if tracker.is_paused() else None
+
+
+def released_from(tracker: DialogueStateTracker) -> str | None:
+    return _last_note(tracker, ConversationResumed).get("handoff")
+
+
+def mirror(tracker: DialogueStateTracker, handoff: str | None) -> None:
+    """Pause for this handoff, or with None resume."""
+    if (held := held_for(tracker)) != handoff:
+        change = ConversationPaused if handoff else ConversationResumed
+        end_turn(tracker, change(metadata={NOTE: {"handoff": handoff or held}}))
+
+
+def end_turn(tracker: DialogueStateTracker, *events: Event) -> None:
+    """Leave any form, which would take the next message as an answer, and listen."""
+    leaving = [ActiveLoop(None), SlotSet(REQUESTED_SLOT, None)] if tracker.active_loop_name else []
+    tracker.update_with_events([_action(ACTION_DEACTIVATE_LOOP_NAME), *leaving, *events, _listen()], None)
+
+
+def set_aside(tracker: DialogueStateTracker) -> None:
+    """Keep the latest message among the events, but out of the dialogue, so that nothing ever answers it."""
+    tracker.update_with_events([UserUtteranceReverted(), _listen()], None)
+
+
+def marker_is_bare(tracker: DialogueStateTracker) -> bool:
+    return bool(
+        tracker.latest_action_name == ACTION_DEACTIVATE_LOOP_NAME
+        and tracker.get_last_event_for(ActionExecuted).policy == _POLICY
+    )
+
+
+def _action(name: str) -> ActionExecuted:
+    return ActionExecuted(name, _POLICY, 1.0, hide_rule_turn=True)
+
+
+def _listen() -> ActionExecuted:
+    return _action(ACTION_LISTEN_NAME)
+
+
+def _last_note(tracker: DialogueStateTracker, kind: Any) -> dict[str, Any]:
+    return next((part(event.metadata, NOTE) for event in reversed(tracker.events) if isinstance(event, kind)), {})

@@ -3,9 +3,11 @@
 import asyncio
 import logging
 import sys
-from typing import Any
 
 import typer
+
+from moodline import Mood
+from moodline.cli.timeline import mood_notes
 
 # Rasa's libraries print pages of deprecation warnings, some of them while being imported.
 logging.captureWarnings(True)
@@ -16,18 +18,10 @@ from rasa.shared.core.events import UserUttered  # noqa: E402
 from rasa.utils.log_utils import configure_structlog  # noqa: E402
 
 SENDER = "demo"
-COLOURS = {"negative": "red", "neutral": None, "positive": "green"}
 
 
-def describe(mood: dict[str, Any]) -> str:
-    notes = [f"{mood['label']} {round(mood['score'], 2) + 0:+.2f}"]
-    notes += [mood["emotion"]] if mood.get("emotion", "neutral") != "neutral" else []
-    notes += [name for name, share in mood.get("signals", {}).items() if share >= 0.5]
-    if forecast := mood.get("forecast"):
-        notes.append(f"{forecast['trend']}, risk {forecast['risk']:.0%}")
-    if not mood["language_supported"]:
-        notes.append(f"unsure: language {mood['language']} is not supported")
-    return typer.style(f"[{', '.join(notes)}]", fg=COLOURS[mood["polarity"]])
+def describe(mood: Mood) -> str:
+    return f"[{mood.label} {round(mood.score, 2) + 0:+.2f}]{mood_notes(mood)}"
 
 
 async def answer(agent: Agent, text: str) -> None:
@@ -36,7 +30,7 @@ async def answer(agent: Agent, text: str) -> None:
     # Not tracker.latest_message: a fallback rewinds that.
     said = next((event for event in reversed(tracker.events) if isinstance(event, UserUttered)), None)
     if said and said.text == text and (mood := said.parse_data.get("mood")):
-        typer.echo(f"     {describe(mood)}")
+        typer.echo(f"     {describe(Mood.from_dict(mood))}")
     for reply in replies:
         buttons = " / ".join(button["title"] for button in reply.get("buttons", []))
         typer.echo(f"bot> {reply['text']}" + (f" ({buttons})" if buttons else ""))

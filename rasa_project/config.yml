@@ -23,3 +23,4 @@ pipeline:
 
 policies:
   - name: RulePolicy
+  - name: moodline.rasa.MoodPolicy

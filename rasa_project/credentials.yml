@@ -1,1 +1,3 @@
 rest:
+
+moodline.rasa.MoodChannel:

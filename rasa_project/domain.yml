@@ -29,6 +29,64 @@ slots:
     mappings:
       - type: from_entity
         entity: order_number
+  moodline_label:
+    type: categorical
+    values:
+      - very_negative
+      - negative
+      - neutral
+      - positive
+      - very_positive
+    influence_conversation: false
+    mappings:
+      - type: custom
+  moodline_polarity:
+    type: categorical
+    values:
+      - negative
+      - neutral
+      - positive
+    influence_conversation: false
+    mappings:
+      - type: custom
+  moodline_emotion:
+    type: categorical
+    values:
+      - happy
+      - excited
+      - sad
+      - neutral
+      - angry
+      - frustrated
+    influence_conversation: false
+    mappings:
+      - type: custom
+  moodline_trend:
+    type: categorical
+    values:
+      - improving
+      - steady
+      - worsening
+    influence_conversation: false
+    mappings:
+      - type: custom
+  moodline_score:
+    type: float
+    min_value: -1
+    max_value: 1
+    influence_conversation: false
+    mappings:
+      - type: custom
+  moodline_language:
+    type: text
+    influence_conversation: false
+    mappings:
+      - type: custom
+  moodline_rule:
+    type: text
+    influence_conversation: false
+    mappings:
+      - type: custom
 
 forms:
   tracking_form:

@@ -87,7 +87,9 @@ def test_evaluate_counts_customer_turns_with_one_polarity():
 
 def test_every_command_and_option_has_help_and_docs():
     docs = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
-    for name, command in typer.main.get_command(app).commands.items():
+    commands = list(typer.main.get_command(app).commands.items())
+    for name, command in commands:
+        commands += [(f"{name} {inner}", one) for inner, one in getattr(command, "commands", {}).items()]
         assert command.help
         assert f"moodline {name}" in docs
         for parameter in command.params:

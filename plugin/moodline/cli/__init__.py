@@ -4,7 +4,13 @@ import sys
 
 import typer
 
+from moodline.cli import handoff
+from moodline.cli.doctor import doctor
 from moodline.cli.evaluate import evaluate
+from moodline.cli.export import export
+from moodline.cli.forget import forget
+from moodline.cli.init import init
+from moodline.cli.replay import replay
 from moodline.cli.score import score
 from moodline.cli.train import train
 from moodline.errors import MoodlineError
@@ -16,8 +22,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in score, evaluate, train:
+for command in score, init, doctor, replay, export, forget, evaluate, train:
     app.command()(command)
+app.add_typer(handoff.app, name="handoff")
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from moodline.cli.options import AsJson, Hindsight, Model
-from moodline.cli.timeline import timeline
+from moodline.cli.timeline import show, timeline
 from moodline.conversation import CUSTOMER
 from moodline.errors import MoodlineError
 from moodline.mood import Mood
@@ -46,7 +46,7 @@ def score(
     # A program on a pipe may wait for each answer before it writes more, so a pipe is not read ahead.
     piped = text is None and source in (None, "-") and not sys.stdin.seekable()
     for output in map(shown, records) if piped else ordered_map(shown, records):
-        typer.echo(output.encode(errors="backslashreplace").decode())  # a lone surrogate stays an escape
+        show(output)
 
 
 def _records(source: str | None, text: str | None) -> Iterable[Record]:
@@ -63,6 +63,4 @@ def _records(source: str | None, text: str | None) -> Iterable[Record]:
 
 
 def _json(record: Record, moods: Sequence[Mood | None]) -> str:
-    given = zip(record.fields["turns"], moods, strict=True)
-    turns = [{**turn, "mood": mood and mood.to_dict()} for turn, mood in given]
-    return json.dumps({**record.fields, "turns": turns}, ensure_ascii=False)
+    return json.dumps(record.with_moods(moods), ensure_ascii=False)

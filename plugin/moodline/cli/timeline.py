@@ -15,10 +15,14 @@ _CONTROL = re.compile("[\\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 _LONGEST = 160
 
 
-def printable(text: object) -> str:
+def show(output: str) -> None:
+    typer.echo(output.encode(errors="backslashreplace").decode())  # a lone surrogate stays an escape
+
+
+def printable(text: object, longest: int = _LONGEST) -> str:
     """One line that cannot steer a terminal."""
-    line = _CONTROL.sub(" ", str(text)[: 4 * _LONGEST]).strip()
-    return line if len(line) <= _LONGEST else f"{line[: _LONGEST - 3]}..."
+    line = _CONTROL.sub(" ", str(text)[: 4 * longest]).strip()
+    return line if len(line) <= longest else f"{line[: longest - 3]}..."
 
 
 def timeline(record: Record, moods: Sequence[Mood | None]) -> str:
@@ -32,14 +36,14 @@ def timeline(record: Record, moods: Sequence[Mood | None]) -> str:
         gauge = typer.style(
             f"{_GAUGES[mood.label]} {round(mood.score, 2) + 0:+.2f} {mood.label:14}", fg=_COLOURS[mood.label]
         )
-        notes = _notes(mood) if turn.speaker == CUSTOMER else ""
+        notes = mood_notes(mood) if turn.speaker == CUSTOMER else ""
         lines.append(f"{gauge} {turn.speaker:8}  {printable(turn.text)}{notes}")
         if mood.explanation:
             lines.append(f"{'':37}{_reasons(mood.explanation)}")
     return "\n".join(lines) + "\n" * (len(moods) > 1)
 
 
-def _notes(mood: Mood) -> str:
+def mood_notes(mood: Mood) -> str:
     notes = [mood.emotion] if mood.emotion and mood.emotion != "neutral" else []
     notes += [name for name, share in (mood.signals or {}).items() if share >= 0.5]
     if mood.forecast and mood.forecast.trend != "steady":

@@ -39,7 +39,7 @@ def pair(request, shop, shop_agent, actions, tmp_path_factory):
     folder = bots.plain_shop(tmp_path_factory.mktemp("ted") / "shop")
     shutil.copytree(shop / ".rasa", folder / ".rasa")
     with bots.edited(folder / "config.yml") as config:
-        config["policies"][-1] = {"name": "TEDPolicy", "max_history": 6, "epochs": 100, "random_seed": 1}
+        config["policies"][-1] = {"name": "TEDPolicy", "epochs": 200, "random_seed": 1, "constrain_similarities": True}
     plain = bots.train(folder, "plain")
     bots.add_moodline(folder)
     return bots.load(plain, actions), bots.load(bots.train(folder, "moodline"), actions)
@@ -98,7 +98,7 @@ def test_by_default_an_upset_customer_gets_empathy_but_not_twice_running(start_b
 
 def test_no_empathy_in_a_language_that_the_bot_does_not_speak(start_bot):
     text = "Das ist eine Unverschämtheit, ich warte schon seit drei Wochen!"
-    english, german = start_bot().customer(), None
+    english = start_bot().customer()
     english(text)
     assert not english.own_lines
     german = start_bot(languages=["en", "de"]).customer()

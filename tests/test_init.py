@@ -21,7 +21,7 @@ def contents(folder):
 
 
 def read(path):
-    return YAML(typ="safe").load(path)
+    return YAML(typ="base").load(path)
 
 
 def test_init_only_adds_lines_keeps_rasas_defaults_and_is_safe_to_run_twice(starter):

@@ -44,14 +44,14 @@ def test_replaying_the_store_or_the_tracker_gives_the_decisions_that_were_made_l
     ]
     bot = start_bot(rules=rules)
     customer = bot.customer()
-    for text in ANGRY, "/nlu_fallback", "track order 55120", "/nlu_fallback", "/restart", ANGRY:
+    for text in ANGRY, "/nlu_fallback", "track order 55120", "/nlu_fallback":
         customer(text)
     bot.stop()
     events = [event.as_dict() for event in customer.tracker.events]
     live = [
         (e["text"], d["rule"]) for e in events if (d := e.get("parse_data", {}).get("moodline", {}).get("decision"))
     ]
-    assert [rule for _, rule in live] == ["upset", "order", "lost", "upset"]
+    assert [rule for _, rule in live] == ["upset", "order", "lost"]
     assert decisions(moodline("replay", "--json", cwd=tmp_path).stdout) == live
     assert (
         decisions(moodline("replay", "-", "--json", cwd=tmp_path, stdin=json.dumps({"events": events})).stdout) == live

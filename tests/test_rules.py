@@ -102,6 +102,11 @@ def test_empathy_is_never_twice_running_nor_in_another_language_whatever_the_rul
     assert all(turn.mood.language == "en" for turn, made in zip(turns, decisions, strict=True) if made and turn.mood)
 
 
+def test_one_word_is_too_little_to_deny_empathy_for_its_language():
+    spanish = mood(-0.5, language="es")
+    assert [fired(NEGATIVE, [said(text, spanish)], "empathize") for text in ("unacceptable", "muy mal")] == ["x", "."]
+
+
 @given(sessions, st.integers(0, 20))
 def test_later_turns_change_no_earlier_decision(turns, cut):
     assert list(DEFAULTS.replay(turns[:cut])) == list(DEFAULTS.replay(turns))[:cut]
@@ -152,6 +157,7 @@ RULE = "rules:\n  - name: angry\n    action: {}\n    when:\n      {}\n"
         ("handoff:\n  wait: 5\n", 'line 2: "wait" must be text, such as 90s'),
         ("shadow: true\nshadow: false\n", 'line 2: not valid YAML (found duplicate key "shadow")'),
         ("handoff:\n\tconsole: true\n", "Indent with spaces"),
+        ("store:\n  url: ${NOT_SET}\n", "line 2: the environment variable NOT_SET is not set"),
         ("- a\n", "the file must be a mapping"),
         (
             "a: &a [x, x, x, x, x]\n" + "".join(f"{b}: &{b} [{f'*{a}, ' * 9}]\n" for a, b in pairwise("abcdefghijkl")),

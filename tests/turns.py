@@ -26,7 +26,7 @@ def mood(score=0.0, *, trend="steady", risk=0.3, language="en", emotion=None, **
     )
 
 
-def said(text="Hello", felt=None, **fields):
+def said(text="Hello there", felt=None, **fields):
     return replace(LoggedTurn("customer", text, id=uuid.uuid4().hex, time=time.time(), mood=felt), **fields)
 
 

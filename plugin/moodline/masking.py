@@ -1,7 +1,7 @@
 """Take card numbers and secret answers out of a text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -21,10 +21,13 @@ _DOUBLED = (0, 2, 4, 6, 8, 1, 3, 5, 7, 9)
 
 def masked(turn: LoggedTurn) -> LoggedTurn:
     """The turn as it may be stored or sent: within MAX_TEXT, and without card numbers in its text or its values."""
-    # Masked before it is cut, so that the cut cannot leave most of a number behind.
-    text = mask_cards(turn.text[: MAX_TEXT + 100])[:MAX_TEXT]
     decision = turn.decision and replace(turn.decision, values=_masked_values(turn.decision.values))
-    return replace(turn, text=text, slots=_masked_values(turn.slots), decision=decision)
+    return replace(turn, text=masked_text(turn.text), slots=_masked_values(turn.slots), decision=decision)
+
+
+def masked_text(text: str) -> str:
+    """Masked before it is cut, so that the cut cannot leave most of a number behind."""
+    return mask_cards(text[: MAX_TEXT + 100])[:MAX_TEXT]
 
 
 def _masked_values(value: Any) -> Any:
@@ -48,6 +51,22 @@ def mask_secrets(text: str, secrets: Iterable[str]) -> str:
         for secret in sorted({secret.strip() for secret in secrets} - {""}, key=len, reverse=True)
     ]
     return re.sub("|".join(patterns), SECRET, text, flags=re.IGNORECASE) if patterns else text
+
+
+def visible_slots(filled: dict[str, Any], names: Collection[str], secret: Collection[str]) -> dict[str, Any]:
+    """The slots that rules read. Of a secret one they see only that it is set."""
+    return {name: SECRET if name in secret else filled[name] for name in names if filled.get(name) is not None}
+
+
+def spellings(value: Any) -> Iterator[str]:
+    """How a slot's value may appear in a text."""
+    if isinstance(value, (list, dict)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from spellings(item)
+    elif value is not None and not isinstance(value, bool):
+        yield str(value)
+        if isinstance(value, float):
+            yield str(value).removesuffix(".0")
 
 
 def _mask_run(run: str) -> str:

@@ -11,6 +11,7 @@ from unicodedata import normalize
 from moodline.decision import EMPATHIZE, Decision
 from moodline.logged import LoggedTurn
 from moodline.mood import Mood
+from moodline.rules import Course
 from moodline.yamlfiles import parse_yaml, read_text
 
 LANGUAGES = ("en", "it", "zh", "de", "es", "fr", "pt")
@@ -32,7 +33,7 @@ class Line:
 
     def text(self, turns: Collection[LoggedTurn], spoken: tuple[str, ...], conversation: str) -> str:
         """In the customer's language if the bot speaks it, and in other words than the time before."""
-        heard = next((turn.mood.language for turn in reversed(list(turns)) if turn.mood), None)
+        heard = Course(turns).language
         language = next((code for code in (heard, *spoken) if code in spoken and code in LANGUAGES), "en")
         variants = _book(language)[self.name]
         said = sum(turn.author == MOODLINE and turn.text in variants for turn in turns)

@@ -14,10 +14,11 @@ from moodline.errors import StoreError, without_text
 from moodline.handoff.records import NOBODY, TRANSFERRED, Handoff
 from moodline.lines import Line, line_for
 from moodline.logged import LoggedTurn
+from moodline.masking import visible_slots
 from moodline.rasa import pausing
 from moodline.rasa.chat import Chat
 from moodline.rasa.events import logged_turn, note_on, session_start
-from moodline.rasa.secrets import note_secret_answer, visible_slots
+from moodline.rasa.secrets import note_secret_answer
 from moodline.rules import Course
 from moodline.store.entries import Entry
 

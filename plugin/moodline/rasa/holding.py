@@ -6,7 +6,7 @@ from rasa.core.channels.channel import UserMessage
 
 from moodline.errors import StoreError
 from moodline.handoff.desk import Standing
-from moodline.handoff.records import CANCELLED, VANISHED, WAITING, Delivery
+from moodline.handoff.records import CANCELLED, VANISHED, Delivery
 from moodline.lines import cancels
 from moodline.rasa import pausing
 from moodline.rasa.chat import Chat
@@ -24,6 +24,7 @@ class Holding:
         self._chat, self._plugin = chat, chat.plugin
         self.handoff = pausing.held_for(chat.tracker)
         self.cancelled = False
+        self._outcome: str | None = None
         self.unsent: list[Delivery] = []
 
     async def look_up(self, text: str = "") -> None:
@@ -34,7 +35,7 @@ class Holding:
         try:
             standing = await self._plugin.reading.run(partial(desk.standing, sender))
             self._adopt(standing)
-            cancel = cancel and standing.handoff is not None and standing.handoff.state == WAITING
+            cancel = cancel and standing.is_waiting
             if self.handoff and (cancel or standing.lapsed):
                 self._adopt(await self._plugin.writing.run(partial(desk.settle, sender, cancel=cancel)))
                 self.cancelled = cancel and not self.handoff
@@ -43,8 +44,8 @@ class Holding:
             self._plugin.store_trouble.report(error)
             out_of_reach = self._plugin.reading.failing_for > self._chat.settings.handoff.heartbeat
             if self.handoff and (cancel or out_of_reach or (standing and standing.lapsed)):
-                line = CANCELLED if cancel else (standing and standing.lapsed) or VANISHED
-                self.unsent.append(Delivery(sender, f"{self.handoff}-{line}", 0, line))
+                self._outcome = CANCELLED if cancel else (standing and standing.lapsed) or VANISHED
+                self.unsent.append(Delivery(sender, f"{self.handoff}-{self._outcome}", 0, self._outcome))
                 self.handoff, self.cancelled = None, cancel
 
     async def keep(self, message: UserMessage) -> None:
@@ -64,13 +65,12 @@ class Holding:
         """Bring the tracker and the customer up to date."""
         if self.handoff:
             await self._chat.ensure_session()
-        pausing.mirror(self._chat.tracker, self.handoff)
+        pausing.mirror(self._chat.tracker, self.handoff, self._outcome)
         await self._chat.deliver(self.unsent)
 
     def _adopt(self, standing: Standing) -> None:
         handoff, self.unsent = standing.handoff, standing.unsent
-        if handoff and handoff.id == pausing.released_from(self._chat.tracker):
-            # The bot took this one back while the store was out of reach, and the customer knows it.
-            self._plugin.writing.start(partial(self._plugin.desk.withdraw, handoff))
+        if handoff and (outcome := pausing.given_up(self._chat.tracker, handoff.id)):
+            self._plugin.writing.start(partial(self._plugin.desk.withdraw, handoff, outcome))
             handoff = None
         self.handoff = handoff.id if handoff else None

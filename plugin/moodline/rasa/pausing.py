@@ -29,15 +29,17 @@ def held_for(tracker: DialogueStateTracker) -> str | None:
     return _last_note(tracker, ConversationPaused).get("handoff") if tracker.is_paused() else None
 
 
-def released_from(tracker: DialogueStateTracker) -> str | None:
-    return _last_note(tracker, ConversationResumed).get("handoff")
+def given_up(tracker: DialogueStateTracker, handoff: str) -> str | None:
+    """The outcome with which the bot ended this handoff itself, while the store was out of reach."""
+    note = _last_note(tracker, ConversationResumed)
+    return note.get("outcome") if note.get("handoff") == handoff else None
 
 
-def mirror(tracker: DialogueStateTracker, handoff: str | None) -> None:
-    """Pause for this handoff, or with None resume."""
+def mirror(tracker: DialogueStateTracker, handoff: str | None, outcome: str | None = None) -> None:
+    """Pause for this handoff, or with None resume. An `outcome` is one that the store does not know of."""
     if (held := held_for(tracker)) != handoff:
         change = ConversationPaused if handoff else ConversationResumed
-        end_turn(tracker, change(metadata={NOTE: {"handoff": handoff or held}}))
+        end_turn(tracker, change(metadata={NOTE: {"handoff": handoff or held, "outcome": outcome}}))
 
 
 def end_turn(tracker: DialogueStateTracker, *events: Event) -> None:

@@ -15,7 +15,6 @@ from rasa.shared.core.trackers import DialogueStateTracker
 from rasa.shared.data import TrainingType
 
 from moodline.errors import without_text
-from moodline.rasa import pausing
 from moodline.rasa.acting import Acting
 from moodline.rasa.chat import Chat
 from moodline.rasa.holding import POLL, Holding
@@ -111,7 +110,7 @@ async def _trigger(
         holding = Holding(Chat(plugin, processor, tracker, None))
         with guarded("find who has the conversation"):
             await holding.look_up()
-            pausing.mirror(tracker, holding.handoff)
+            await holding.catch_up()
         if holding.handoff:
             await processor.save_tracker(tracker)
             return

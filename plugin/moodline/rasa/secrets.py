@@ -1,6 +1,6 @@
 """Find the answers to secret slots in a session, and note each message's text without them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from rasa.shared.core.constants import REQUESTED_SLOT
@@ -8,7 +8,7 @@ from rasa.shared.core.domain import Domain
 from rasa.shared.core.events import BotUttered, Event, SlotSet, UserUttered
 
 from moodline.conversation import is_payload
-from moodline.masking import SECRET, mask_secrets
+from moodline.masking import mask_secrets, spellings
 from moodline.rasa.events import note_on
 
 
@@ -18,10 +18,10 @@ def note_masked_texts(events: Sequence[Event], fresh: Sequence[Event], slots: Co
     secrets: set[str] = set()
     for event in events:
         if isinstance(event, SlotSet) and event.key in slots:
-            secrets.update(_spellings(event.value))
+            secrets.update(spellings(event.value))
         elif isinstance(event, UserUttered):
             for entity in (entity for entity in event.entities if entity.get("entity") in entities):
-                secrets.update(_spellings(entity.get("value")))
+                secrets.update(spellings(entity.get("value")))
                 if "start" in entity and "end" in entity:
                     secrets.add((event.text or "")[entity["start"] : entity["end"]])
             if note_on(event).get("secret") and event.text and not is_payload(event.text):
@@ -35,18 +35,3 @@ def note_secret_answer(message: UserUttered, filled: dict[str, Any], slots: Coll
     """Call this before the message fills any slot."""
     if filled.get(REQUESTED_SLOT) in slots:
         note_on(message)["secret"] = True
-
-
-def visible_slots(filled: dict[str, Any], names: Collection[str], secret: Collection[str]) -> dict[str, Any]:
-    """The slots that rules read. Of a secret one they see only that it is set."""
-    return {name: SECRET if name in secret else filled[name] for name in names if filled.get(name) is not None}
-
-
-def _spellings(value: Any) -> Iterator[str]:
-    if isinstance(value, (list, dict)):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _spellings(item)
-    elif value is not None and not isinstance(value, bool):
-        yield str(value)
-        if isinstance(value, float):
-            yield str(value).removesuffix(".0")

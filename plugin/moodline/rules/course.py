@@ -1,5 +1,6 @@
 """What rules need to remember of a session."""
 
+import re
 from collections import Counter, deque
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,13 +15,17 @@ LOOK_BACK = 100
 
 @dataclass(frozen=True, slots=True)
 class Moment:
-    """A customer's turn, the `number`th. `fallbacks` counts the turns so far that the bot did not understand."""
+    """A customer's turn, the `number`th. `fallbacks` counts the turns so far that the bot did not understand.
+
+    `language` is None until they have written more than one plain word, from which it is often mistaken.
+    """
 
     turn: LoggedTurn
     mood: Mood | None
     number: int
     first_score: float | None
     fallbacks: int
+    language: str | None
 
 
 class Course:
@@ -34,6 +39,7 @@ class Course:
         self.times_fired: Counter[str] = Counter()
         self.last_fired: dict[str, int] = {}
         self.last_decision: Decision | None = None
+        self.language: str | None = None
         self._number = self._fallbacks = 0
         self._first_score: float | None = None
         self._fallback_counted = True
@@ -44,7 +50,8 @@ class Course:
         """`turn` as the customer's next one. A button's payload says nothing of how they feel."""
         mood = None if is_payload(turn.text) else turn.mood
         first_score = mood.score if mood and self._first_score is None else self._first_score
-        return Moment(turn, mood, self._number + 1, first_score, self._fallbacks + turn.fallback)
+        language = mood.language if mood and (self.language or _shows_language(turn.text)) else self.language
+        return Moment(turn, mood, self._number + 1, first_score, self._fallbacks + turn.fallback, language)
 
     def add(self, turn: LoggedTurn) -> None:
         if turn.speaker != CUSTOMER:
@@ -54,7 +61,7 @@ class Course:
         elif not turn.held:
             moment = self.moment(turn)
             self._number, self._first_score, self._fallbacks = moment.number, moment.first_score, moment.fallbacks
-            self._fallback_counted = turn.fallback
+            self._fallback_counted, self.language = turn.fallback, moment.language
             self.recent.append(moment)
             self._note(turn.decision)
 
@@ -66,3 +73,8 @@ class Course:
             if decision.action == HANDOFF:
                 self.recent.clear()
                 self._fallbacks, self._fallback_counted = 0, True
+
+
+def _shows_language(text: str) -> bool:
+    words = set(re.findall(r"[^\W\d_]+", text[:200].lower()))
+    return len(words) > 1 or not "".join(words).isascii()

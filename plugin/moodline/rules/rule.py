@@ -72,5 +72,4 @@ class Rules:
     def _may_empathize(self, course: Course, now: Moment) -> bool:
         if course.last_decision and course.last_decision.action == EMPATHIZE:
             return False
-        mood = now.mood or next((moment.mood for moment in reversed(course.recent) if moment.mood), None)
-        return mood is None or mood.language in self.languages
+        return now.language is None or now.language in self.languages

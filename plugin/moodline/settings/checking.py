@@ -2,31 +2,23 @@
 
 import json
 import math
+import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from difflib import get_close_matches
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from moodline.decision import ALERT, HANDOFF
 from moodline.errors import MoodlineError
+from moodline.mistakes import Mistake, mistakes
 from moodline.yamlfiles import line_of
 
 SCHEMA = Path(__file__).with_name("moodline.schema.json")
 MAX_VALUES = 10_000
 MAX_DEPTH = 24
 _MOST_SHOWN = 10
-_TYPES = {
-    "object": "a mapping",
-    "array": "a list",
-    "string": "text",
-    "integer": "a whole number",
-    "number": "a number",
-    "boolean": "true or false",
-    "null": "empty",
-}
-
-Mistake = tuple[Sequence[Any], str]
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
 def checked(document: Any, path: Path) -> dict[str, Any]:
@@ -36,9 +28,9 @@ def checked(document: Any, path: Path) -> dict[str, Any]:
     fields = {} if document is None else plain(document, path)
     if isinstance(fields, dict):
         fields = {key: value for key, value in fields.items() if value is not None}
-    errors = Draft7Validator(json.loads(SCHEMA.read_text("utf-8"))).iter_errors(fields)
-    mistakes = [mistake for error in errors for mistake in _explained(error)] or list(_senseless(fields))
-    placed = sorted({(line_of(document, keys), _subject(fields, keys) + text) for keys, text in mistakes})
+    validator = Draft7Validator(json.loads(SCHEMA.read_text("utf-8")))
+    found = list(_expand_variables(fields)) or list(mistakes(validator, fields, "the file")) or list(_senseless(fields))
+    placed = sorted({(line_of(document, keys), _subject(fields, keys) + text) for keys, text in found})
     if placed:
         raise MoodlineError("\n".join(f"{path}, line {line}: {text}" for line, text in placed[:_MOST_SHOWN]))
     return dict(fields)
@@ -62,47 +54,21 @@ def plain(document: Any, path: Path) -> Any:
     return convert(document, 0)
 
 
+def _expand_variables(fields: Any) -> Iterator[Mistake]:
+    """Addresses may hold passwords, so they can come from ${VARIABLES}, as in Rasa's own files."""
+    for section, key in ("handoff", "webhook"), ("store", "url"):
+        part = fields.get(section) if isinstance(fields, dict) else None
+        if isinstance(part, dict) and isinstance(part.get(key), str):
+            for name in set(_VARIABLE.findall(part[key])) - os.environ.keys():
+                yield [section, key], f"the environment variable {name} is not set. Set it."
+            part[key] = _VARIABLE.sub(lambda found: os.environ.get(found[1], ""), part[key])
+
+
 def _subject(fields: Any, keys: Sequence[Any]) -> str:
     if len(keys) < 2 or keys[0] != "rules":
         return ""
     rule = fields["rules"][keys[1]]
     return f'rule "{rule["name"]}": ' if isinstance(rule, dict) and rule.get("name") else f"rule {keys[1] + 1}: "
-
-
-def _explained(error: Any) -> Iterator[Mistake]:
-    keys, wanted = list(error.absolute_path), error.validator_value
-    name = next((f'"{key}"' for key in reversed(keys) if isinstance(key, str)), "the file")
-    name = f"each item of {name}" if keys and isinstance(keys[-1], int) else name
-    examples = _either([json.dumps(one).replace('"', "") for one in error.schema.get("examples", [])])
-    like = f", such as {examples}" if examples else ""
-    if error.validator == "additionalProperties":
-        valid = list(error.schema["properties"])
-        for key in error.instance.keys() - valid:
-            yield [*keys, key], f'there is no key "{key}". {_choices(key, valid)}'
-    elif error.validator == "enum":
-        yield keys, f"{name} cannot be {json.dumps(error.instance)[:40]}. {_choices(str(error.instance), wanted)}"
-    elif error.validator == "required":
-        yield from ((keys, f'"{key}" is missing. Add it.') for key in wanted if key not in error.instance)
-    elif error.validator == "type":
-        kinds = [wanted] if isinstance(wanted, str) else wanted
-        yield keys, f"{name} must be {_either([_TYPES[kind] for kind in kinds])}{like}."
-    elif error.validator in ("minimum", "maximum"):
-        yield keys, f"{name} must be {'at least' if error.validator == 'minimum' else 'at most'} {wanted}."
-    elif error.validator == "maxLength":
-        yield keys, f"{name} must have at most {wanted} characters."
-    elif error.validator == "pattern":
-        yield keys, f"{name} must be written like {examples}."
-    else:
-        yield keys, f"{name} is empty. Give it a value{like}."
-
-
-def _choices(given: str, valid: Sequence[str]) -> str:
-    close = get_close_matches(given.lower(), valid, n=1) if len(valid) > 4 else []
-    return f'Did you mean "{close[0]}"?' if close else f"Use {_either(valid)}."
-
-
-def _either(names: Sequence[str]) -> str:
-    return " or ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def _senseless(fields: dict[str, Any]) -> Iterator[Mistake]:

@@ -7,6 +7,7 @@ from typing import Any
 EMPATHIZE = "empathize"
 ALERT = "alert"
 HANDOFF = "handoff"
+ACTIONS = (EMPATHIZE, ALERT, HANDOFF)
 PRIORITIES = ("low", "normal", "high", "urgent")
 
 

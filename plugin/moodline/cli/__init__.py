@@ -12,6 +12,7 @@ from moodline.cli.forget import forget
 from moodline.cli.init import init
 from moodline.cli.replay import replay
 from moodline.cli.score import score
+from moodline.cli.serve import serve
 from moodline.cli.train import train
 from moodline.errors import MoodlineError
 
@@ -22,7 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in score, init, doctor, replay, export, forget, evaluate, train:
+for command in score, init, doctor, replay, serve, export, forget, evaluate, train:
     app.command()(command)
 app.add_typer(handoff.app, name="handoff")
 

@@ -26,6 +26,10 @@ class Standing(NamedTuple):
     unsent: list[Delivery]
     lapsed: str | None
 
+    @property
+    def is_waiting(self) -> bool:
+        return self.handoff is not None and self.handoff.state == WAITING
+
 
 class Desk:
     def __init__(self, settings: Settings) -> None:
@@ -79,11 +83,11 @@ class Desk:
                     lifecycle.end(connection, self.settings, handoff, outcome)
         return self.standing(conversation)
 
-    def withdraw(self, handoff: Handoff) -> None:
+    def withdraw(self, handoff: Handoff, outcome: str = NOBODY) -> None:
         """End a handoff that was committed too late for the customer to hear of it, or that the bot gave up on."""
         with self.database.write() as connection:
             if handoff.is_open:
-                lifecycle.end(connection, self.settings, handoff, NOBODY, tell=False)
+                lifecycle.end(connection, self.settings, handoff, outcome, tell=False)
 
     def sweep(self) -> None:
         """Give the bot back every conversation in which the customer is left talking to nobody."""

@@ -26,6 +26,12 @@ def current(connection: Connection, conversation: str) -> Handoff | None:
     return Handoff.of(row) if row else None
 
 
+def latest(connection: Connection, conversation: str) -> Handoff | None:
+    query = sa.select(handoffs).where(handoffs.c.conversation == conversation).order_by(handoffs.c.opened.desc())
+    row = connection.execute(query.limit(1)).mappings().first()
+    return Handoff.of(row) if row else None
+
+
 def all_open(connection: Connection) -> list[Handoff]:
     rows = connection.execute(sa.select(handoffs).where(handoffs.c.ended.is_(None))).mappings()
     return [Handoff.of(row) for row in rows]

@@ -52,6 +52,12 @@ def announce(
     insert_new(connection, outbox, row)
 
 
+def count_due(connection: Connection, tried: int = 0) -> int:
+    """The webhooks not yet accepted, or those of them that were `tried` at least so often."""
+    query = sa.select(sa.func.count()).where(outbox.c.due.is_not(None), outbox.c.attempts >= tried)
+    return int(connection.execute(query).scalar())
+
+
 def signing_key(settings: Settings) -> bytes:
     secret = kept_secret(settings.state, "webhook-secret", "MOODLINE_WEBHOOK_SECRET", _PREFIX)
     try:

@@ -12,9 +12,13 @@ Result = TypeVar("Result")
 _MAX_THREADS = 8
 
 
+def cores() -> int:
+    return min(os.cpu_count() or 1, _MAX_THREADS)
+
+
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like Executor.map, which would read all of `items` first. Their error is raised after the results before it."""
-    threads = min(os.cpu_count() or 1, _MAX_THREADS)
+    threads = cores()
     pending: deque[Future[Result]] = deque()
     remaining = iter(items)
     with ThreadPoolExecutor(threads) as pool:

@@ -15,6 +15,10 @@ _TURN_COST = 40
 _MAX_WAITING = 64
 
 
+def warm_up(scorer: Scorer) -> None:
+    scorer.score("Load spaCy now, not on a customer's turn. " * (SENTENCE_BYTES // 20))
+
+
 def _cost(text: str) -> int:
     return _TURN_COST + len(text[:BUDGET].encode(errors="replace"))
 
@@ -26,7 +30,7 @@ class PromptScorer:
         self._scorer = scorer
         self._background = ThreadPoolExecutor(1, "moodline")
         self._room = threading.Semaphore(_MAX_WAITING)
-        scorer.score("Load spaCy now, not on a customer's turn. " * (SENTENCE_BYTES // 20))
+        warm_up(scorer)
 
     def score(self, turns: Sequence[Turn]) -> tuple[Mood, bool]:
         """The last turn's mood, and whether the whole history went into it."""

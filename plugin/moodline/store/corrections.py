@@ -1,15 +1,18 @@
 """Operators' labels. Each keeps its own copy of the history, so that it outlives its conversation."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from moodline.conversation import CUSTOMER, Turn
 from moodline.errors import MoodlineError, NotFoundError
-from moodline.masking import mask_cards
+from moodline.masking import masked_text
 from moodline.store.database import Connection, insert_new
 from moodline.store.entries import Correction
-from moodline.store.tables import corrections
+from moodline.store.tables import corrections, digest
 from moodline.store.turns import find_turn, last_customer_turn, session_turns
 
 PENDING = "pending"
@@ -20,7 +23,15 @@ IN_FORCE = corrections.c.state.in_([PENDING, CONSOLIDATED])
 HISTORY = 60
 
 
-def correct_stored_turn(connection: Connection, conversation: str, correction: Correction) -> None:
+class Saved(NamedTuple):
+    """Where a correction is kept. `is_new` is false if it was there already."""
+
+    conversation: str
+    id: str
+    is_new: bool
+
+
+def correct_stored_turn(connection: Connection, conversation: str, correction: Correction) -> Saved:
     turn = (
         find_turn(connection, conversation, correction.turn)
         if correction.turn
@@ -29,35 +40,46 @@ def correct_stored_turn(connection: Connection, conversation: str, correction: C
     if turn is None:
         raise NotFoundError("The turn to correct is not in the store.")
     history = [earlier.turn for earlier in session_turns(connection, conversation, HISTORY, turn)]
-    save_correction(connection, conversation, correction, turn.id, history, turn.mood.label if turn.mood else None)
+    predicted = turn.mood.label if turn.mood else None
+    return correct_history(connection, conversation, replace(correction, turn=turn.id), history, predicted)
 
 
-def save_correction(
+def correct_history(
     connection: Connection,
-    conversation: str,
+    conversation: str | None,
     correction: Correction,
-    turn_id: str,
     history: Sequence[Turn],
     predicted: str | None = None,
-) -> bool:
-    """Label the last turn of `history`, in place of any earlier label. False if this correction is already stored."""
+) -> Saved:
+    """Label the last turn of `history`, in place of any earlier label. Missing ids are derived from the content."""
     if not history or history[-1].speaker != CUSTOMER:
         raise MoodlineError("Only a customer's turn can be corrected.")
-    row = {
-        "conversation": conversation,
-        "id": correction.id,
-        "turn": turn_id,
-        "time": correction.time,
-        "history": [turn._replace(text=mask_cards(turn.text))._asdict() for turn in history[-HISTORY:]],
-        "sentiment": list(correction.sentiment),
-        "predicted": predicted,
-        "operator": correction.operator,
-        "state": PENDING,
+    kept = [turn._replace(text=masked_text(turn.text))._asdict() for turn in history[-HISTORY:]]
+    turn_id = correction.turn or digest(json.dumps(kept))
+    conversation = conversation or f"feedback-{turn_id}"
+    name = correction.id or digest(json.dumps([turn_id, correction.sentiment]))
+    fresh = {"time": correction.time, "operator": correction.operator, "state": PENDING}
+    row = {"conversation": conversation, "id": name, "turn": turn_id, "history": kept, "predicted": predicted, **fresh}
+    own = corrections.c.conversation == conversation
+    # Without an id of its own, a label that was replaced and is now given again looks like a repeat, but is not one.
+    again = corrections.update().where(own, corrections.c.id == name, corrections.c.state == REPLACED).values(fresh)
+    is_new = insert_new(connection, corrections, {**row, "sentiment": list(correction.sentiment)}) or (
+        not correction.id and connection.execute(again).rowcount > 0
+    )
+    if is_new:
+        same_turn = (own, corrections.c.turn == turn_id, IN_FORCE)
+        newest = sa.select(corrections.c.id).where(*same_turn).order_by(corrections.c.time.desc()).limit(1)
+        others = corrections.c.id != connection.execute(newest).scalar()
+        connection.execute(corrections.update().where(*same_turn, others).values(state=REPLACED))
+    return Saved(conversation, name, is_new)
+
+
+def labels_in_force(connection: Connection, conversation: str) -> dict[str, dict[str, Any]]:
+    """The sentiment and the operator of each corrected turn, by the turn's id."""
+    query = sa.select(corrections.c.turn, corrections.c.sentiment, corrections.c.operator, corrections.c.state)
+    rows = connection.execute(query.where(corrections.c.conversation == conversation))
+    return {
+        turn: {"sentiment": sentiment, "operator": operator}
+        for turn, sentiment, operator, state in rows
+        if state in (PENDING, CONSOLIDATED)
     }
-    if not insert_new(connection, corrections, row):
-        return False
-    same_turn = (corrections.c.conversation == conversation, corrections.c.turn == turn_id, IN_FORCE)
-    newest = sa.select(corrections.c.id).where(*same_turn).order_by(corrections.c.time.desc()).limit(1)
-    others = corrections.c.id != connection.execute(newest).scalar()
-    connection.execute(corrections.update().where(*same_turn, others).values(state=REPLACED))
-    return True

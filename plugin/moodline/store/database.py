@@ -13,6 +13,7 @@ from sqlalchemy.engine import Connection
 from moodline.errors import MoodlineError, StoreError
 from moodline.project import make_private
 from moodline.settings import Settings
+from moodline.store.tables import digest
 
 __all__ = ["Connection", "Database", "insert", "insert_new"]
 
@@ -51,11 +52,16 @@ class Database:
                 yield connection
 
     @contextmanager
-    def write(self, *, alone: bool = False) -> Iterator[Connection]:
-        """A transaction that is on disk when the block ends. One that runs `alone` keeps all other writers waiting."""
+    def write(self, *, alone: bool = False, about: str | None = None) -> Iterator[Connection]:
+        """A transaction that is on disk when the block ends.
+
+        One that runs `alone` keeps all other writers waiting, and one `about` something only those about the same.
+        """
         with self._explained():
             self.migrate()
             with self._transaction(alone=alone) as connection:
+                if about is not None and not self.is_sqlite:
+                    connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({int(digest(about)[:15], 16)})")
                 yield connection
 
     def scrub(self) -> bool:

@@ -53,7 +53,7 @@ turns = sa.Table(
     sa.Column("seq", Serial, primary_key=True),
     sa.Column("conversation", Key, nullable=False),
     sa.Column("id", Key, nullable=False),
-    sa.Column("time", sa.Float, nullable=False, index=True),
+    sa.Column("time", sa.Float, nullable=False),
     sa.Column("speaker", Text, nullable=False),
     sa.Column("text", Text, nullable=False),
     *(sa.Column(name, Text) for name in ("author", "operator", "source", "channel", "intent", "response")),
@@ -65,9 +65,11 @@ turns = sa.Table(
     # Copies of what queries need from the mood and the decision.
     sa.Column("score", sa.Float),
     sa.Column("action", Text),
+    sa.Column("rule", Text),
     sa.UniqueConstraint("conversation", "id", name="uq_turns_id"),
     sa.Index("ix_turns_conversation", "conversation", "time"),
-    sa.Index("ix_turns_action", "action", "time"),
+    sa.Index("ix_turns_action", "action", "time", "rule"),
+    sa.Index("ix_turns_time", "time", "score"),
 )
 
 handoffs = sa.Table(

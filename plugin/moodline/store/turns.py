@@ -34,6 +34,7 @@ def _row(conversation: str, turn: LoggedTurn) -> dict[str, Any]:
         "time": turn.time,
         "score": turn.mood and turn.mood.score,
         "action": turn.decision and turn.decision.action,
+        "rule": turn.decision and turn.decision.rule,
     }
 
 
@@ -54,9 +55,11 @@ def last_customer_turn(connection: Connection, conversation: str, until: float |
     return next(iter(_read(connection, query if until is None else query.where(turns.c.time <= until))), None)
 
 
-def latest_turns(connection: Connection, conversation: str, limit: int, *conditions: Any) -> list[LoggedTurn]:
-    """The last `limit` turns, oldest first."""
-    return _read(connection, _of(conversation).where(*conditions).order_by(*_NEWEST_FIRST).limit(limit))[::-1]
+def latest_turns(connection: Connection, conversation: str, limit: int, before: str | None = None) -> list[LoggedTurn]:
+    """The last `limit` turns, or the last ones `before` the turn with that id, oldest first."""
+    if before is None:
+        return _latest(connection, conversation, limit)
+    return _latest(connection, conversation, limit + 1, *_up_to(connection, conversation, before))[:-1]
 
 
 def session_turns(
@@ -65,11 +68,35 @@ def session_turns(
     """The last `limit` turns of the latest session, or of the session of the stored turn `upto`, ending with it."""
     start = sa.select(sa.func.coalesce(sa.func.max(sessions.c.time), 0)).where(sessions.c.conversation == conversation)
     if upto is None:
-        return latest_turns(connection, conversation, limit, turns.c.time >= start.scalar_subquery())
+        return _latest(connection, conversation, limit, turns.c.time >= start.scalar_subquery())
     since = turns.c.time >= start.where(sessions.c.time <= upto.time).scalar_subquery()
-    seq = _of(conversation).with_only_columns(turns.c.seq).where(turns.c.id == upto.id)
-    not_later = sa.or_(turns.c.time < upto.time, turns.c.seq <= connection.execute(seq).scalar())
-    return latest_turns(connection, conversation, limit, since, turns.c.time <= upto.time, not_later)
+    return _latest(connection, conversation, limit, since, *_up_to(connection, conversation, upto.id))
+
+
+def _latest(connection: Connection, conversation: str, limit: int, *conditions: Any) -> list[LoggedTurn]:
+    return _read(connection, _of(conversation).where(*conditions).order_by(*_NEWEST_FIRST).limit(limit))[::-1]
+
+
+def _up_to(connection: Connection, conversation: str, turn_id: str) -> list[Any]:
+    end = connection.execute(_of(conversation).where(turns.c.id == turn_id)).first()
+    if end is None:
+        return [sa.false()]
+    return [turns.c.time <= end.time, sa.or_(turns.c.time < end.time, turns.c.seq <= end.seq)]
+
+
+def newest_turns(connection: Connection, limit: int, *conditions: Any) -> list[tuple[str, LoggedTurn]]:
+    """The newest turns of all conversations, each with its conversation."""
+    rows = connection.execute(sa.select(turns).where(*conditions).order_by(turns.c.time.desc()).limit(limit))
+    return [(row["conversation"], LoggedTurn.from_dict(row)) for row in rows.mappings()]
+
+
+def recent_conversations(connection: Connection, limit: int) -> list[tuple[str, LoggedTurn]]:
+    """The conversations among the newest turns, each with its customer's last turn."""
+    newest = sa.select(turns.c.conversation, turns.c.seq).where(turns.c.speaker == CUSTOMER)
+    last: dict[str, int] = {}
+    for conversation, seq in connection.execute(newest.order_by(turns.c.time.desc()).limit(40 * limit)):
+        last.setdefault(conversation, seq)
+    return newest_turns(connection, limit, turns.c.seq.in_(list(last.values())[:limit]))
 
 
 def all_sessions(connection: Connection) -> Iterator[tuple[str, list[LoggedTurn]]]:

@@ -6,16 +6,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import sqlalchemy as sa
-
 from moodline.errors import MoodlineError
 from moodline.handoff import presence
-from moodline.handoff.outbox import signing_key
+from moodline.handoff.outbox import count_due, signing_key
 from moodline.lines import LANGUAGES
 from moodline.settings import ONLY_RECORDED, Settings
 from moodline.store.database import Database
 from moodline.store.losses import read_losses
-from moodline.store.tables import outbox
 from moodline.wiring.files import RasaFiles
 from moodline.wiring.plan import POLICY, SCORER, plan
 
@@ -121,8 +118,7 @@ def _store(settings: Settings) -> Iterator[Finding]:
     database = Database(settings)
     with database.write() as connection:
         operators, losses = presence.present(connection, settings.handoff.heartbeat), read_losses(connection)
-        failing = sa.select(sa.func.count()).where(outbox.c.due.is_not(None), outbox.c.attempts > 1)
-        unaccepted = connection.execute(failing).scalar()
+        unaccepted = count_due(connection, tried=2)
     if settings.handoff.console and not operators:
         yield Finding(False, "No operator is present now, so customers who are handed over hear that nobody is free.")
     for kind, count in losses.items():

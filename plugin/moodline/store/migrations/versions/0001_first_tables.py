@@ -119,9 +119,10 @@ def upgrade() -> None:
         sa.Column("decision", sa.JSON),
         sa.Column("score", sa.Float),
         sa.Column("action", sa.Text),
+        sa.Column("rule", sa.Text),
         sa.PrimaryKeyConstraint("seq"),
         sa.UniqueConstraint("conversation", "id", name="uq_turns_id"),
     )
-    op.create_index("ix_turns_action", "turns", ["action", "time"])
+    op.create_index("ix_turns_action", "turns", ["action", "time", "rule"])
     op.create_index("ix_turns_conversation", "turns", ["conversation", "time"])
-    op.create_index("ix_turns_time", "turns", ["time"])
+    op.create_index("ix_turns_time", "turns", ["time", "score"])

@@ -1,0 +1,134 @@
+"""The ASGI application. The event loop only moves bytes: parsing, scoring and the database run on threads."""
+
+import asyncio
+import json
+import logging
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
+
+from moodline.errors import ConflictError, MoodlineError, NotFoundError, StoreError, without_text
+from moodline.handoff.upkeep import start_upkeep
+from moodline.scoring.parallel import cores
+from moodline.service.access import ForbiddenError, UnknownCallerError
+from moodline.service.operations import DESCRIPTION, NotJsonError, Operation, operations
+from moodline.service.service import Call, FieldError, Service
+
+log = logging.getLogger(__name__)
+
+MAX_BODY = 1_000_000
+CONSOLE = Path(__file__).with_name("console")
+_MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+_PAGE_HEADERS = {
+    **_HEADERS,
+    "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "referrer-policy": "same-origin",
+}
+
+
+class TooLargeError(MoodlineError):
+    """The body is past the limit."""
+
+
+_STATUSES = {
+    NotJsonError: 400,
+    UnknownCallerError: 401,
+    ForbiddenError: 403,
+    NotFoundError: 404,
+    ConflictError: 409,
+    TooLargeError: 413,
+    StoreError: 503,
+}
+Endpoint = Callable[[Request], Awaitable[Response]]
+
+
+def create_app(service: Service) -> Starlette:
+    threads = {"scoring": ThreadPoolExecutor(cores()), "store": ThreadPoolExecutor(16)}
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        jobs = start_upkeep(service.desk)
+        yield
+        for job in jobs:
+            job.stop()
+
+    by_path: dict[str, dict[str, Operation]] = {}
+    for operation in operations():
+        by_path.setdefault(operation.path, {})[operation.method] = operation
+    routes = [
+        *(Route(path, _endpoint(service, own, threads), methods=list(own)) for path, own in by_path.items()),
+        *(Route(f"/console/{file.name}", _page(file)) for file in CONSOLE.iterdir()),
+        Route("/", _page(CONSOLE / "index.html")),
+        Route("/openapi.json", lambda _: _json(DESCRIPTION)),
+    ]
+    return Starlette(routes=routes, lifespan=lifespan, exception_handlers={HTTPException: _unrouted})
+
+
+def _endpoint(service: Service, methods: dict[str, Operation], threads: dict[str, ThreadPoolExecutor]) -> Endpoint:
+    async def endpoint(request: Request) -> Response:
+        operation, began = methods["GET" if request.method == "HEAD" else request.method], time.perf_counter()
+
+        def answer() -> Response:
+            result = operation.handler(Call(service, operation.fields(body, request.query_params), operator))
+            return result if isinstance(result, Response) else _json(result)
+
+        try:
+            operator = service.access.check(request.headers, operation.roles)
+            body = await _body(request)
+            response = await asyncio.get_running_loop().run_in_executor(threads[operation.work], answer)
+        except Exception as error:
+            response = _refusal(operation, error)
+        service.meters.observe(operation.name, response.status_code, time.perf_counter() - began)
+        return response
+
+    return endpoint
+
+
+async def _body(request: Request) -> bytes:
+    body = bytearray()
+    if int(request.headers.get("content-length", 0)) <= MAX_BODY:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_BODY:
+                break
+        else:
+            return bytes(body)
+    raise TooLargeError(f"The body is larger than the limit of {MAX_BODY:,} bytes.")
+
+
+def _refusal(operation: Operation, error: Exception) -> Response:
+    if isinstance(error, ClientDisconnect):
+        return _json({"error": "The request was cut off."}, 400)
+    if not isinstance(error, MoodlineError):
+        log.error("%s failed. %s", operation.name, without_text(error))
+        return _json({"error": "Moodline failed. Its log says why."}, 500)
+    status = _STATUSES.get(type(error), 422)
+    headers = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "2"}}.get(status)
+    return _json(
+        {"error": str(error), **({"field": error.field} if isinstance(error, FieldError) else {})}, status, headers
+    )
+
+
+def _unrouted(_: Request, error: Any) -> Response:
+    return _json({"error": f"{error.detail}. /openapi.json lists the operations."}, error.status_code, error.headers)
+
+
+def _json(content: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+    return Response(json.dumps(content), status, {**_HEADERS, **(headers or {})}, "application/json")
+
+
+def _page(file: Path) -> Endpoint:
+    async def endpoint(_: Request) -> Response:
+        return FileResponse(file, headers=_PAGE_HEADERS, media_type=_MEDIA_TYPES[file.suffix])
+
+    return endpoint

@@ -1,0 +1,34 @@
+"""What the handlers share, and what each of them is given."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from moodline.errors import MoodlineError
+from moodline.handoff.desk import Desk
+from moodline.scoring.scorer import Scorer
+from moodline.service.access import Access
+from moodline.service.meters import Meters
+from moodline.settings import Settings
+
+
+class Service:
+    def __init__(self, settings: Settings, scorer: Scorer) -> None:
+        self.settings, self.scorer = settings, scorer
+        self.desk, self.access = Desk(settings), Access(settings.state)
+        self.database = self.desk.database
+        self.meters = Meters(self.desk)
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """`fields` are the checked body or query. `operator` is None for a bot."""
+
+    service: Service
+    fields: dict[str, Any]
+    operator: str | None
+
+
+class FieldError(MoodlineError):
+    def __init__(self, message: str, field: str) -> None:
+        super().__init__(message)
+        self.field = field

@@ -12,7 +12,7 @@ CORPORA = $(or $(DATA),$(error Give the corpora's folder, as in: make $@ DATA=pa
 .PHONY: demo test lint benchmarks model
 
 demo: $(BOT)
-	@$(BIN)/python rasa_project/chat.py $(BOT)
+	@cd rasa_project && $(BIN)/python -m demo models/shop.tar.gz
 
 test: .venv/has-dev
 	$(BIN)/pytest

@@ -9,7 +9,7 @@ languages: [en]
 
 handoff:
   # Until you name at least one of these three destinations, handoff decisions are only recorded.
-  console: false  # true: operators take handoffs in `moodline serve` or with `moodline handoff`
+  console: true   # true: operators take handoffs in `moodline serve` or with `moodline handoff`
   webhook:        # your helpdesk's URL
   action:         # a Rasa action of your own
   # The bot takes the conversation back when...

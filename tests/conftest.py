@@ -12,7 +12,7 @@ from moodline import Scorer
 from moodline.handoff.desk import Desk
 from moodline.settings import Settings
 from moodline.store import tables
-from servers import Postgres, free_port, running
+from servers import Postgres, free_port, needs, running
 
 ROOT = Path(__file__).resolve().parent.parent
 os.environ["RASA_TELEMETRY_ENABLED"] = "false"
@@ -56,6 +56,25 @@ def actions():
     environment = {**os.environ, "SANIC_HOST": "127.0.0.1"}
     with running(command, f"http://127.0.0.1:{port}/health", cwd=ROOT / "tests/bot", env=environment):
         yield f"http://127.0.0.1:{port}/webhook"
+
+
+@pytest.fixture(scope="session")
+def example(tmp_path_factory):
+    """The example bot as it ships."""
+    import bots
+
+    folder = tmp_path_factory.mktemp("example") / "shop"
+    shutil.copytree(ROOT / "rasa_project", folder, ignore=shutil.ignore_patterns("models", ".*"))
+    bots.train(folder, "shop", "domain.yml")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=needs("chromium"))
 
 
 @pytest.fixture(scope="session")

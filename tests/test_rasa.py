@@ -1,8 +1,5 @@
 import json
 import logging
-import shutil
-import subprocess
-import sys
 import uuid
 
 import pytest
@@ -10,22 +7,14 @@ import requests
 from rasa.shared.nlu.training_data.message import Message
 
 from bots import serving
-from conftest import ROOT, moodline, program, same
+from conftest import moodline, same
 from moodline import Scorer
 from moodline.rasa import MoodScorer
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    ignored = shutil.ignore_patterns("models", ".*")
-    folder = shutil.copytree(ROOT / "rasa_project", tmp_path_factory.mktemp("rasa") / "shop", ignore=ignored)
-    subprocess.run([program("rasa"), "train", "--fixed-model-name", "shop"], cwd=folder, check=True)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def url(project):
-    with serving(project, "models", "--enable-api") as url:
+def url(example):
+    with serving(example, "models", "--enable-api") as url:
         yield url
 
 
@@ -76,14 +65,6 @@ def test_parsing_without_a_conversation_keeps_intent_and_entities(url, scorer):
     parsed = requests.post(f"{url}/model/parse", json={"text": "track order 55120"}, timeout=60).json()
     assert (parsed["intent"]["name"], [entity["value"] for entity in parsed["entities"]]) == ("track_order", ["55120"])
     assert same(parsed["mood"], scorer.score("track order 55120"))
-
-
-def test_the_demo_shows_a_mood_beside_each_message(project):
-    command = [sys.executable, "chat.py", "models/shop.tar.gz"]
-    shown = subprocess.check_output(command, cwd=project, input="hello\nthis is useless\n", text=True).splitlines()
-    assert shown[2].strip().startswith("[neutral")
-    assert "negative" in shown[5]
-    assert shown[7].startswith("bot> I'm sorry about that")
 
 
 def message():

@@ -1,0 +1,1 @@
+"""What `make demo` runs. None of it is needed to use Moodline."""

@@ -1,0 +1,2 @@
+demo.webchat.WebChat:
+moodline.rasa.MoodChannel:

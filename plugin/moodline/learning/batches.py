@@ -117,7 +117,9 @@ def predict(network: Network, encode: Encode, examples: Sequence[Example]) -> li
     """Each example's live logits [turns, OUTPUTS], on the CPU."""
     network.eval()
     device = next(network.parameters()).device
-    batches = (collate(group, device) for group in grouped(examples, 256))
+    order = sorted(range(len(examples)), key=lambda index: len(examples[index].sentences))  # less padding
+    batches = (collate(group, device) for group in grouped((examples[index] for index in order), 256))
     logits = torch.cat([run(network, batch, encode_batch(batch, encode)).cpu() for batch in batches])
-    ends = list(accumulate(len(example.sentences) for example in examples))
-    return list(logits.tensor_split(ends[:-1]))
+    ends = list(accumulate(len(examples[index].sentences) for index in order))
+    found = dict(zip(order, logits.tensor_split(ends[:-1]), strict=True))
+    return [found[index] for index in range(len(examples))]

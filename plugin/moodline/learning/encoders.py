@@ -1,7 +1,7 @@
 """The encoder during training: a Hugging Face model that learns, or the finished int8 one."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from tqdm import tqdm
-from transformers import AutoModel, AutoTokenizer
 
 from moodline.errors import MoodlineError
 from moodline.scoring.encoder import Encoder
@@ -32,6 +31,8 @@ class PretrainedEncoder(nn.Module):
     """sentences -> token states [sentences, tokens, width], present [sentences, tokens]."""
 
     def __init__(self, name: str) -> None:
+        from transformers import AutoModel, AutoTokenizer  # seconds that rehearsal need not spend
+
         super().__init__()
         try:
             self.model: Any = AutoModel.from_pretrained(name, dtype=torch.float32)
@@ -91,12 +92,19 @@ def _fast_bfloat16(device: torch.device) -> bool:
 class FrozenEncoder:
     """The outputs of a model folder's int8 encoder, exactly as scoring gets them, kept in half precision."""
 
-    def __init__(self, folder: Path, sentences: set[str], device: torch.device) -> None:
-        encoder, self._device = Encoder(folder), device
-        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-            states = pool.map(lambda sentence: encoder(sentence)[0].astype(np.float16), sentences)
-            self._states = dict(zip(sentences, tqdm(states, "encoding", len(sentences), mininterval=1), strict=True))
+    def __init__(self, folder: Path, sentences: set[str], device: torch.device, threads: int | None = None) -> None:
+        self._encoder, self._device, self._threads = Encoder(folder), device, threads or torch.get_num_threads()
+        self.states: dict[str, NDArray[np.float16]] = {}
+        if sentences:
+            self.add(sentences, quiet=False)
+
+    def add(self, sentences: Iterable[str], *, quiet: bool = True) -> None:
+        """Encode those of the sentences that are new."""
+        new = [sentence for sentence in set(sentences) if sentence not in self.states]
+        with ThreadPoolExecutor(self._threads) as pool:
+            states = pool.map(lambda sentence: self._encoder(sentence)[0].astype(np.float16), new)
+            self.states.update(zip(new, tqdm(states, "encoding", len(new), mininterval=1, disable=quiet), strict=True))
 
     def __call__(self, sentences: Sequence[str]) -> tuple[Tensor, Tensor]:
-        states, present = _padded([self._states[sentence] for sentence in sentences])
+        states, present = _padded([self.states[sentence] for sentence in sentences])
         return states.to(self._device).float(), present.to(self._device)

@@ -44,6 +44,10 @@ class Example:
         return np.flatnonzero(~np.isnan(self.targets).all(1))
 
 
+def sentences_of(examples: Iterable[Example]) -> set[str]:
+    return {sentence for example in examples for message in example.sentences for sentence in message}
+
+
 def read_examples(paths: Iterable[Path]) -> list[Example]:
     return [example for path in paths for record in read_transcripts(path) for example in to_examples(record)]
 

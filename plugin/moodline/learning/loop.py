@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import torch
@@ -13,6 +13,24 @@ from moodline.learning.examples import Example
 
 CHECKPOINT_SECONDS = 60.0
 _WARM_UP = 0.06
+
+
+class Descent:
+    """AdamW for a known number of steps. Each part's learning rate rises quickly to its own peak, then falls to 0."""
+
+    def __init__(self, parts: Sequence[tuple[Iterable[nn.Parameter], float]], steps: int) -> None:
+        groups = [{"params": [p for p in weights if p.requires_grad], "lr": rate} for weights, rate in parts]
+        self.optimiser = torch.optim.AdamW(groups, fused=True)
+        self._rates, self._steps = [rate for _, rate in parts], steps
+
+    def take(self, step: int, loss: Tensor) -> None:
+        share = (step + 1) / (self._steps + 1)
+        for group, rate in zip(self.optimiser.param_groups, self._rates, strict=True):
+            group["lr"] = rate * min(share / _WARM_UP, (1 - share) / (1 - _WARM_UP))
+        self.optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        nn.utils.clip_grad_norm_([p for group in self.optimiser.param_groups for p in group["params"]], 1.0)
+        self.optimiser.step()
 
 
 def optimise(
@@ -28,9 +46,8 @@ def optimise(
     """
     modules = nn.ModuleList(module for module, _ in parts)
     learned = {name: weight for name, weight in modules.named_parameters() if weight.requires_grad}
-    rates = [{"params": [p for p in module.parameters() if p.requires_grad], "lr": rate} for module, rate in parts]
-    optimiser = torch.optim.AdamW(rates, fused=True)
-    done = 0
+    descent = Descent([(module.parameters(), rate) for module, rate in parts], len(groups))
+    optimiser, done = descent.optimiser, 0
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
         modules.load_state_dict(saved["weights"], strict=False)
@@ -41,16 +58,10 @@ def optimise(
     saved_at = time.monotonic()
     progress = tqdm(range(done, len(groups)), checkpoint.stem, len(groups), initial=done, mininterval=1)
     for step in progress:
-        share = (step + 1) / (len(groups) + 1)
-        for group, (_, rate) in zip(optimiser.param_groups, parts, strict=True):
-            group["lr"] = rate * min(share / _WARM_UP, (1 - share) / (1 - _WARM_UP))
         rng = random.Random(f"{seed} {checkpoint.stem} {step}")
         torch.manual_seed(rng.getrandbits(32))
         loss = loss_of(groups[step], rng)
-        optimiser.zero_grad()
-        torch.autograd.backward(loss)
-        nn.utils.clip_grad_norm_(learned.values(), 1.0)
-        optimiser.step()
+        descent.take(step, loss)
         if step % 20 == 0:
             progress.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
         if step + 1 == len(groups) or time.monotonic() - saved_at > CHECKPOINT_SECONDS:

@@ -44,6 +44,16 @@ def teacher_loss(logits: Tensor, taught: Tensor) -> Tensor:
     return _TEMPERATURE**2 * soft + _DIMENSION_WEIGHT * errors.square().sum(-1).mean()
 
 
+def holding_loss(logits: Tensor, held: Tensor) -> Tensor:
+    """For each turn, how far all outputs but sentiment are from the `held` logits."""
+    errors = logits[:, DIMENSION].tanh() - held[:, DIMENSION].tanh()
+    return (
+        _EMOTION_WEIGHT * functional.cross_entropy(logits[:, EMOTION], held[:, EMOTION].softmax(-1), reduction="none")
+        + _DIMENSION_WEIGHT * errors.square().sum(-1)
+        + binary_loss(logits[:, SIGNAL], held[:, SIGNAL].sigmoid()).sum(-1)
+    )
+
+
 def state_loss(words: list[tuple[Tensor, Tensor]], taught: list[tuple[Tensor, Tensor]]) -> Tensor:
     """How far the token states are from the teacher's, as a share of their size."""
     error = size = words[0][0].new_zeros(())

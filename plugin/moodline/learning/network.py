@@ -81,7 +81,8 @@ class Network(nn.Module):
         memory = messages.new_zeros(3, len(messages), self.shape.hidden)
         rows = self.forward_context(messages, cues, agents, memory)[0]
         conversation, turn, later = targets.unsqueeze(-1).unbind(1)
-        places = turn + later - torch.arange(self.shape.past + 1 + self.shape.future, device=rows.device)
+        window = int((turn.clamp(max=self.shape.past) + 1 + later).max())  # lone messages pay for no padding
+        places = turn + later - torch.arange(window, device=rows.device)
         present = (places >= 0) & (places >= turn - self.shape.past)
         logits: Tensor = self.reader(rows[conversation, places.clamp(min=0)], later.squeeze(-1), present)
         return logits

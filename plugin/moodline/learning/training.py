@@ -14,7 +14,7 @@ from moodline.errors import MoodlineError
 from moodline.learning.batches import Encode, predict
 from moodline.learning.calibration import calibrate
 from moodline.learning.encoders import FrozenEncoder, PretrainedEncoder
-from moodline.learning.examples import Example, read_examples, trainable_outputs
+from moodline.learning.examples import Example, read_examples, sentences_of, trainable_outputs
 from moodline.learning.export import export_network, load_network
 from moodline.learning.forecasting import MIN_CHATS, Moments, calibrate_forecaster, fit_forecaster, is_chat, moments
 from moodline.learning.losses import set_loss
@@ -58,7 +58,7 @@ def train(settings: Settings, *, resume: bool = False) -> Manifest:
 
     groups = stages.plan(labelled, settings.epochs if base else 1, "last pass")
     needed = [*(example for group in groups for example in group), *chats, *validation, *real_chats]
-    encoder = FrozenEncoder(workspace.model, {s for e in needed for turn in e.sentences for s in turn}, stages.device)
+    encoder = FrozenEncoder(workspace.model, sentences_of(needed), stages.device)
     stages.settle(encoder, network, groups)
     if validation:
         calibrate(network.reader.classifier.heads, *_report("int8", network, encoder, validation))

@@ -1,0 +1,47 @@
+"""The project's own corpus: old samples to rehearse, and a regression set that is never trained on."""
+
+import json
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from moodline.errors import MoodlineError
+from moodline.learning.examples import Example, to_examples
+from moodline.transcripts import Record
+
+# The scenarios that the shipped model's recipe holds out, so no version has trained on them.
+_REGRESSION_PERCENT = 7
+
+
+@dataclass(frozen=True, slots=True)
+class Corpus:
+    """A run draws only some of the `old` conversations, so they stay lines of JSON until then."""
+
+    old: list[str]
+    regression: list[Example]
+
+    @classmethod
+    def read(cls) -> "Corpus":
+        folder = corpus_folder()
+        files = [*sorted(folder.glob("*.jsonl")), *sorted(folder.glob("recoveries/*.jsonl"))]
+        if not files:
+            raise MoodlineError(f"{folder} lacks the corpus that retraining rehearses. Install Moodline again.")
+        old, regression = [], []
+        for path in files:
+            with path.open(encoding="utf-8") as lines:
+                for line in lines:
+                    if zlib.crc32(json.loads(line)["scenario"].encode()) % 100 < _REGRESSION_PERCENT:
+                        regression.append(parse(line))
+                    else:
+                        old.append(line)
+        return cls(old, regression)
+
+
+def corpus_folder() -> Path:
+    """Inside a wheel, or in `models/` of a checkout."""
+    package = Path(__file__).resolve().parents[2]
+    return package / "corpus" if (package / "corpus").is_dir() else package.parent.parent / "models" / "corpus"
+
+
+def parse(line: str) -> Example:
+    return to_examples(Record.of(json.loads(line), "the project's corpus"))[0]

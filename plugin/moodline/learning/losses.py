@@ -8,6 +8,7 @@ from moodline.scoring.outputs import DIMENSION, EMOTION, SENTIMENT, SIGNAL
 _DIMENSION_WEIGHT = 12.0  # squared errors on -1..1 are small beside cross-entropies
 _EMOTION_WEIGHT = 0.5
 _TEMPERATURE = 2.0
+_FORGIVENESS = 0.3
 
 
 def set_loss(logits: Tensor, members: Tensor) -> Tensor:
@@ -44,14 +45,20 @@ def teacher_loss(logits: Tensor, taught: Tensor) -> Tensor:
     return _TEMPERATURE**2 * soft + _DIMENSION_WEIGHT * errors.square().sum(-1).mean()
 
 
-def holding_loss(logits: Tensor, held: Tensor) -> Tensor:
-    """For each turn, how far all outputs but sentiment are from the `held` logits."""
-    errors = logits[:, DIMENSION].tanh() - held[:, DIMENSION].tanh()
-    return (
-        _EMOTION_WEIGHT * functional.cross_entropy(logits[:, EMOTION], held[:, EMOTION].softmax(-1), reduction="none")
-        + _DIMENSION_WEIGHT * errors.square().sum(-1)
-        + binary_loss(logits[:, SIGNAL], held[:, SIGNAL].sigmoid()).sum(-1)
+def forgiving_loss(logits: Tensor, members: Tensor) -> Tensor:
+    """Like `set_loss`, but bounded, so that a wrong label cannot outweigh many right ones."""
+    return (1 - (-_FORGIVENESS * set_loss(logits, members)).exp()) / _FORGIVENESS
+
+
+def holding_losses(logits: Tensor, held: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """For each turn, how far from the `held` logits are its sentiment, its emotion and dimensions, and its signals."""
+    sentiment, emotion = (
+        functional.cross_entropy(logits[:, part], held[:, part].softmax(-1), reduction="none")
+        for part in (SENTIMENT, EMOTION)
     )
+    errors = logits[:, DIMENSION].tanh() - held[:, DIMENSION].tanh()
+    feelings = _EMOTION_WEIGHT * emotion + _DIMENSION_WEIGHT * errors.square().sum(-1)
+    return sentiment, feelings, binary_loss(logits[:, SIGNAL], held[:, SIGNAL].sigmoid()).sum(-1)
 
 
 def state_loss(words: list[tuple[Tensor, Tensor]], taught: list[tuple[Tensor, Tensor]]) -> Tensor:

@@ -40,6 +40,7 @@ _ANY_OTHER = (1 - torch.eye(3)) / 2
 _OPPOSITE = torch.tensor([[0, 0, 1], [0.5, 0, 0.5], [1, 0, 0]])
 
 _FLOOR = 1e-4
+_DARK_HORSE = 0.1  # where the model is torn between two polarities, the third is likelier than it says
 _BLOCK = 1000  # lessons are compared with each other, at a cost that grows with the cube of their number
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\d_]+|[?!]")
 _STEM = 5
@@ -64,7 +65,8 @@ def doubts(
 
 
 def _doubts(texts: Sequence[str], vectors: Tensor, shares: Tensor, members: Tensor) -> Tensor:
-    evidence = [((shares + _FLOOR).log(), _OWN_READING), (torch.eye(3)[shares.argmax(1)], _SELECTION)]
+    floor = _FLOOR + _DARK_HORSE * (1 - shares.amax(1, keepdim=True))
+    evidence = [((shares + floor).log(), _OWN_READING), (torch.eye(3)[shares.argmax(1)], _SELECTION)]
     expected, _ = _fit(evidence, members)
     labels = functional.normalize(members * expected, p=1)
     evidence += [

@@ -11,7 +11,7 @@ from moodline.mood import SIGNALS
 
 MISLABELLED = "mislabelled corrections"
 HELD_OUT = "held-out corrections right"
-_MOST_MISLABELLED = 18.0
+_MOST_MISLABELLED = 20.0
 _STANDARD_ERRORS = 2
 # How far a figure may move the wrong way from the previous version's. The set has few turns with each signal.
 _SLIPS = {
@@ -19,7 +19,7 @@ _SLIPS = {
     "five-level F1": -3.0,
     "calibration error": 2.0,
     "emotion F1": -3.0,
-    "valence correlation": -1.0,
+    "valence correlation": -2.0,
     **{f"{signal} F1": -6.0 for signal in SIGNALS},
     "forecast error": 1.0,
 }

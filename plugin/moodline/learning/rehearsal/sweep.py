@@ -9,14 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from moodline.conversation import history
 from moodline.learning.batches import collate, encode_batch, predict, run
 from moodline.learning.encoders import FrozenEncoder
 from moodline.learning.examples import Example, sentences_of, to_examples
 from moodline.learning.loop import Descent
-from moodline.learning.losses import holding_loss, set_loss
+from moodline.learning.losses import forgiving_loss, holding_losses
 from moodline.learning.network import Network
 from moodline.learning.rehearsal.corpus import Corpus, parse
 from moodline.learning.rehearsal.lessons import Lesson
@@ -33,10 +32,12 @@ _EPOCHS = 6
 _MOST_CONVERSATIONS = 10_000
 _EARLIER_SHARE = 1 / 3
 _WHITENING_SENTENCES = 1500
-_ATTENTION_RATE = 5e-3
-_PROJECTION_RATE = 7e-4
-_CONTEXT_RATE = 1.5e-4
-_OLD_WEIGHT = 1.0
+_ATTENTION_RATE = 8e-3
+_PROJECTION_RATE = 2.5e-3
+_CONTEXT_RATE = 1e-4
+_SENTIMENT_HELD = 2.0
+# A corrected turn's emotion and valence were as wrong as its sentiment. Held fast, they keep it from being learnt.
+_FEELINGS_HELD = 0.05
 
 
 def to_example(lesson: Lesson) -> Example:
@@ -111,7 +112,9 @@ class Sweep:
         words, context = network.words, (network.sentences, network.forward_context, network.reader)
         with whitened(words.pool.score[0], self.whiteners[0]), whitened(words.project[1], self.whiteners[1]):
             parts = [(words.pool.parameters(), _ATTENTION_RATE), (words.project.parameters(), _PROJECTION_RATE)]
-            descent = Descent([*parts, *((block.parameters(), _CONTEXT_RATE) for block in context)], len(steps))
+            parts += [(block.parameters(), _CONTEXT_RATE) for block in context]
+            pace = min(1, math.sqrt(_FEWEST_STEPS / len(steps)))  # a long run would wander further
+            descent = Descent([(weights, pace * rate) for weights, rate in parts], len(steps))
             for step, samples in enumerate(steps):
                 # Most samples are lone messages, which would be padded to the length of the longest chat.
                 groups = [s for s in samples if len(s.agents) == 1], [s for s in samples if len(s.agents) > 1]
@@ -124,9 +127,9 @@ class Sweep:
         batch = replace(batch, targets=batch.targets[counted])
         held, members = batch.labels[counted, :OUTPUTS], batch.labels[counted, OUTPUTS:]
         logits = run(network, batch, encode_batch(batch, self.encoder))
-        kept = functional.cross_entropy(logits[:, SENTIMENT], held[:, SENTIMENT].softmax(-1), reduction="none")
-        sentiment = torch.where(members[:, 0].isnan(), _OLD_WEIGHT * kept, set_loss(logits[:, SENTIMENT], members))
-        return sentiment + holding_loss(logits, held)
+        sentiment, feelings, signals = holding_losses(logits, held)
+        taught = forgiving_loss(logits[:, SENTIMENT], members) + _FEELINGS_HELD * feelings
+        return torch.where(members[:, 0].isnan(), _SENTIMENT_HELD * sentiment + feelings, taught) + signals
 
 
 def _held_logits(lineage: Lineage, encoder: FrozenEncoder, examples: Sequence[Example]) -> list[Tensor]:

@@ -23,6 +23,11 @@ store:
   keep: 90d       # then conversations are erased; corrections stay
   secret_slots: []
 
+learning:
+  every:          # such as 1d: retrain this often by itself, when enough corrections are pending
+  ratio: 3        # old samples rehearsed for each new correction
+  base:           # a folder from `moodline train`, in place of the shipped model
+
 # The first rule that holds decides the turn.
 rules:
   - name: asks_for_a_person

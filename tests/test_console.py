@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
@@ -12,31 +11,11 @@ from bots import ANGRY, PERSON
 from conftest import rows, write_settings
 from moodline.handoff.desk import Desk
 from moodline.settings import Settings
+from pages import sign_in, tab
 from servers import free_port
 from services import KEY, service, signed_in, write
 
 MARKUP = '<img src=x onerror="document.title=1"><b>useless</b>'
-expect.set_options(timeout=30_000)
-
-
-@contextmanager
-def tab(browser, url):
-    """Fails on a script error, and on any request to another address."""
-    with browser.new_context() as context:
-        page, faults = context.new_page(), []
-        origin = "/".join(str(url).split("/")[:3])
-        page.on("pageerror", faults.append)
-        page.on("request", lambda request: request.url.startswith(origin) or faults.append(request.url))
-        page.goto(str(url))
-        yield page
-        assert faults == []
-
-
-def sign_in(page, name="first", key=None):
-    page.get_by_label("Your name").fill(name)
-    if key:
-        page.get_by_label("Operators' key").fill(key)
-    page.keyboard.press("Enter")
 
 
 def enter(page, label, text):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 SETTINGS_FILE = "moodline.yml"
 SETTINGS_VARIABLE = "MOODLINE_SETTINGS"
+DATABASE_VARIABLE = "MOODLINE_DATABASE_URL"
 STATE_FOLDER = ".moodline"
 
 
@@ -17,6 +18,11 @@ def settings_path() -> Path:
 
 def state_folder(settings: Path | None = None) -> Path:
     return (settings or settings_path()).absolute().parent / STATE_FOLDER
+
+
+def is_project() -> bool:
+    named = any(os.environ.get(name) for name in (SETTINGS_VARIABLE, DATABASE_VARIABLE))
+    return named or settings_path().exists() or state_folder().exists()
 
 
 def make_private(folder: Path) -> Path:

@@ -4,13 +4,14 @@ import sys
 
 import typer
 
-from moodline.cli import handoff
+from moodline.cli import feedback, handoff, versions
 from moodline.cli.doctor import doctor
 from moodline.cli.evaluate import evaluate
 from moodline.cli.export import export
 from moodline.cli.forget import forget
 from moodline.cli.init import init
 from moodline.cli.replay import replay
+from moodline.cli.retrain import retrain
 from moodline.cli.score import score
 from moodline.cli.serve import serve
 from moodline.cli.train import train
@@ -23,9 +24,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in score, init, doctor, replay, serve, export, forget, evaluate, train:
+for command in score, init, doctor, replay, serve, export, forget, retrain, evaluate, train:
     app.command()(command)
-app.add_typer(handoff.app, name="handoff")
+for name, group in ("handoff", handoff), ("feedback", feedback), ("versions", versions):
+    app.add_typer(group.app, name=name)
 
 
 def main() -> None:

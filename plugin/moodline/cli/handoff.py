@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from moodline.cli.options import AsJson, Conversation, SettingsFile
+from moodline.cli.options import AsJson, Conversation, OperatorName, SettingsFile
 from moodline.cli.stored import open_desk
 from moodline.cli.timeline import printable, show
 from moodline.errors import NotFoundError, StoreError
@@ -23,10 +23,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Take conversations over from the bot, reply, and give them back.", no_args_is_help=True)
 
-Name = Annotated[
-    str | None,
-    typer.Option("--operator", envvar="MOODLINE_OPERATOR", metavar="NAME", help="Your name, if not your login."),
-]
 _SHOWN = 200
 
 
@@ -43,7 +39,7 @@ def list_open(as_json: AsJson = False, settings: SettingsFile = None) -> None:
 @app.command()
 def watch(
     queues: Annotated[list[str] | None, typer.Option("--queue", metavar="NAME", help="Serve only these.")] = None,
-    name: Name = None,
+    name: OperatorName = None,
     settings: SettingsFile = None,
 ) -> None:
     """Be present as an operator, and print handoffs and their customers' messages until Ctrl-C."""
@@ -75,7 +71,7 @@ def transcript(conversation: Conversation, settings: SettingsFile = None) -> Non
 
 
 @app.command()
-def take(conversation: Conversation, name: Name = None, settings: SettingsFile = None) -> None:
+def take(conversation: Conversation, name: OperatorName = None, settings: SettingsFile = None) -> None:
     """Take a conversation. The bot is silent until you return or close it."""
     typer.echo(f"Taken by {_operator(open_desk(settings), name).take(conversation).operator}.")
 
@@ -84,7 +80,7 @@ def take(conversation: Conversation, name: Name = None, settings: SettingsFile =
 def reply(
     conversation: Conversation,
     text: Annotated[str, typer.Argument(help="The message for the customer.")],
-    name: Name = None,
+    name: OperatorName = None,
     settings: SettingsFile = None,
 ) -> None:
     """Write to the customer of a conversation that you have taken."""
@@ -93,14 +89,14 @@ def reply(
 
 
 @app.command("return")
-def give_back(conversation: Conversation, name: Name = None, settings: SettingsFile = None) -> None:
+def give_back(conversation: Conversation, name: OperatorName = None, settings: SettingsFile = None) -> None:
     """Give a conversation back to the bot, which offers further help."""
     ended = _operator(open_desk(settings), name).end(conversation, RETURNED)
     typer.echo("Returned to the bot." if ended else "The bot already has this conversation.")
 
 
 @app.command()
-def close(conversation: Conversation, name: Name = None, settings: SettingsFile = None) -> None:
+def close(conversation: Conversation, name: OperatorName = None, settings: SettingsFile = None) -> None:
     """End a conversation. If the customer writes again, the bot answers."""
     ended = _operator(open_desk(settings), name).end(conversation, CLOSED)
     typer.echo("Closed." if ended else "The bot already has this conversation.")

@@ -38,7 +38,7 @@ def replay(
     if model and not transcripts:
         raise MoodlineError("The store is replayed with the moods that it has, so leave out --model.")
     tally = Tally(rules, changed)
-    for fields, turns in _scored(transcripts, model) if transcripts else _stored(settings):
+    for fields, turns in _scored(transcripts, model, settings) if transcripts else _stored(settings):
         decisions, others = list(rules.replay(turns)), list(changed.replay(turns)) if changed else None
         if as_json:
             _put(fields["turns"], "decision", decisions)
@@ -58,10 +58,14 @@ def _put(turns: list[dict[str, Any]], key: str, decisions: list[Decision | None]
             turn[key] = decision.to_dict()
 
 
-def _scored(transcripts: list[Path], model: Path | None) -> Iterator[Session]:
+def _scored(transcripts: list[Path], model: Path | None, settings: Path | None) -> Iterator[Session]:
     from moodline.scoring.parallel import ordered_map
     from moodline.scoring.scorer import Scorer
 
+    if settings and not model:
+        from moodline.versions.shelf import active_folder
+
+        model = active_folder(settings)
     scorer = Scorer.load(model)
 
     def scored(record: Record) -> Session:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from moodline.cli.options import Model, SettingsFile
+from moodline.cli.options import SettingsFile
 from moodline.errors import MoodlineError
 
 
@@ -15,21 +15,17 @@ def serve(
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 5056,
     host: Annotated[str, typer.Option(help="The address to listen on. Put TLS in front of any other.")] = "127.0.0.1",
     settings: SettingsFile = None,
-    model: Model = None,
 ) -> None:
     """Serve the HTTP API and the operators' console."""
     import uvicorn
 
-    from moodline.scoring.prompt import warm_up
-    from moodline.scoring.scorer import Scorer
     from moodline.service.access import OPERATOR_KEY, TOKEN
     from moodline.service.app import create_app
     from moodline.service.service import Service
     from moodline.settings import Settings
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    service = Service(Settings.load(settings), Scorer.load(model))
-    warm_up(service.scorer)
+    service = Service(Settings.load(settings))
     try:
         listening = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from moodline.errors import MoodlineError
+
 if TYPE_CHECKING:
     from moodline.handoff.desk import Desk
 
@@ -13,6 +15,6 @@ def open_desk(settings_file: Path | None) -> "Desk":
     from moodline.settings import Settings
 
     desk = Desk(Settings.load(settings_file))
-    if not desk.settings.path.exists():
-        desk.database.require()
+    if not (desk.settings.path.exists() or desk.database.exists):
+        raise MoodlineError(f"There is no database at {desk.database.name}. Run this in your project's folder.")
     return desk

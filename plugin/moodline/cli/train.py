@@ -48,7 +48,7 @@ def train(
     resume: Annotated[bool, typer.Option("--resume", help="Go on with an interrupted run.")] = False,
 ) -> None:
     """Train a model on labelled transcripts, on a GPU if there is one."""
-    from moodline.scoring.folder import resolve
+    from moodline.scoring.folder import shipped
 
     if base and (layers or encoder != _DEFAULTS.encoder):
         raise MoodlineError("--from keeps that model's encoder, so leave out --encoder and --layers.")
@@ -68,7 +68,7 @@ def train(
         validation=tuple(validation or ()),
         real_chats=tuple(real_chats or ()),
         encoder=encoder,
-        base=resolve(None if base == "shipped" else base) if base else None,
+        base=(shipped() if base == "shipped" else Path(base).expanduser()) if base else None,
         layers=layers,
         epochs=epochs,
         distil_epochs=distil_epochs,

@@ -1,6 +1,8 @@
 """The NLU component."""
 
 import logging
+import weakref
+from collections.abc import Callable
 from typing import Any
 
 from rasa.engine.graph import ExecutionContext, GraphComponent
@@ -15,7 +17,10 @@ from moodline.errors import without_text
 from moodline.rasa.events import session_events
 from moodline.scoring.prompt import PromptScorer
 from moodline.scoring.scorer import CACHE_SIZE, Scorer
+from moodline.settings import Settings
 from moodline.transcripts.trackers import event_turn
+from moodline.versions.follower import Follower
+from moodline.versions.shelf import Shelf
 
 log = logging.getLogger(__name__)
 
@@ -27,9 +32,18 @@ class MoodScorer(GraphComponent):  # type: ignore[misc]
     def __init__(self, config: dict[str, Any]) -> None:
         self._scorer: PromptScorer | None = None
         try:
-            self._scorer = PromptScorer(Scorer.load(config["model"], cache_size=config["cache_size"]))
+            self._scorer = PromptScorer(self._source(config["model"], config["cache_size"]))
         except Exception as error:
             log.error("Moodline could not start, so messages will have no mood. %s", error)
+
+    def _source(self, model: str | None, cache_size: int) -> Callable[[], Scorer]:
+        """The model that the pipeline names, or else whichever version is active."""
+        if model:
+            scorer = Scorer.load(model, cache_size=cache_size)
+            return lambda: scorer
+        follower = Follower(Shelf(Settings.load()), cache_size)
+        weakref.finalize(self, follower.stop)
+        return lambda: follower.scorer
 
     @staticmethod
     def get_default_config() -> dict[str, Any]:

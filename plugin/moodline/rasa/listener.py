@@ -9,11 +9,11 @@ from rasa.utils.endpoints import EndpointConfig
 
 from moodline.errors import without_text
 from moodline.handoff.desk import Desk
-from moodline.handoff.upkeep import start_upkeep
 from moodline.rasa.events import items
 from moodline.settings import Settings
 from moodline.store.entries import Entry
 from moodline.store.recorder import Recorder
+from moodline.upkeep import start_upkeep
 
 log = logging.getLogger(__name__)
 

@@ -1,6 +1,7 @@
 """The frozen int8 encoder."""
 
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,8 @@ from tokenizers import Tokenizer
 
 from moodline.errors import MoodlineError
 from moodline.scoring.folder import ENCODER, TOKENIZER, open_graph
+
+_LOADED: "WeakValueDictionary[object, Encoder]" = WeakValueDictionary()
 
 
 class Encoder:
@@ -26,3 +29,13 @@ class Encoder:
         ids = np.array([self.tokenizer.encode(sentence).ids or [0]], np.int64)
         words: NDArray[np.float32] = self._graph.run(None, {"ids": ids})[0]
         return words
+
+
+def shared_encoder(folder: Path) -> Encoder:
+    """Versions share one encoder. Loading it again would hold up every thread for as long as that takes."""
+    try:
+        files = [(folder / name).stat() for name in (ENCODER, TOKENIZER)]
+    except OSError:
+        return Encoder(folder)  # which says what is missing
+    key = ((folder / ENCODER).resolve(), *((file.st_mtime_ns, file.st_size) for file in files))
+    return _LOADED.get(key) or _LOADED.setdefault(key, Encoder(folder))

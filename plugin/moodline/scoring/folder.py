@@ -1,6 +1,8 @@
 """A model folder: where it is, what is in it, and how its graphs are opened."""
 
 import json
+import os
+import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -8,6 +10,7 @@ from typing import Any
 import onnxruntime
 
 from moodline.errors import MoodlineError
+from moodline.project import is_project
 
 FORMAT = 1
 MANIFEST = "model.json"
@@ -62,11 +65,30 @@ class Manifest:
 
 
 def resolve(folder: str | Path | None = None) -> Path:
-    """The folder that was asked for, else the shipped model's: inside a wheel, or in `models/` of a checkout."""
+    """The folder that was asked for, else that of this project's active version, else the shipped model's."""
     if folder is not None:
         return Path(folder).expanduser()
+    if not is_project():
+        return shipped()
+    # The one import that points outward. Outside a project, scoring loads nothing of the database.
+    from moodline.versions.shelf import active_folder
+
+    return active_folder()
+
+
+def shipped() -> Path:
+    """Inside a wheel, or in `models/` of a checkout."""
     package = Path(__file__).resolve().parent.parent
     return package / "shipped" if (package / "shipped").is_dir() else package.parent.parent / "models" / "base"
+
+
+def link_encoder(source: Path, folder: Path) -> None:
+    """Give `folder` the encoder of the model in `source`, without a copy where the system allows."""
+    encoder, link = (source / ENCODER).parent.resolve(), (folder / ENCODER).parent
+    if os.name == "nt":  # Windows lets few users make links
+        shutil.copytree(encoder, link)
+    else:
+        link.symlink_to(encoder, target_is_directory=True)
 
 
 def open_graph(path: Path) -> Any:

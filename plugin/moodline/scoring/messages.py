@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from moodline.scoring import language
 from moodline.scoring.cues import Surface, surface
-from moodline.scoring.encoder import Encoder
+from moodline.scoring.encoder import shared_encoder
 from moodline.scoring.folder import graph_file, open_graph
 from moodline.scoring.text import clip, normalize, own_words, sentences
 
@@ -31,7 +31,7 @@ class MessageReader:
     """Words to sentences to a message, behind bounded caches. Threads that ask for the same text share one run."""
 
     def __init__(self, folder: Path, cache_size: int) -> None:
-        self.encoder = Encoder(folder)
+        self.encoder = shared_encoder(folder)
         self._words = open_graph(folder / graph_file("words"))
         self._sentences = open_graph(folder / graph_file("sentences"))
         self._sentence = cached(LRUCache(cache_size), digest, condition=threading.Condition())(self._read_sentence)

@@ -1,7 +1,7 @@
 """Scoring for callers on an event loop, where every millisecond holds up every customer."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from moodline.conversation import Turn
@@ -26,20 +26,20 @@ def _cost(text: str) -> int:
 class PromptScorer:
     """Scores a long, uncached conversation from its latest turns, and reads the rest in the background."""
 
-    def __init__(self, scorer: Scorer) -> None:
-        self._scorer = scorer
+    def __init__(self, current: Callable[[], Scorer]) -> None:
+        self._current = current
         self._background = ThreadPoolExecutor(1, "moodline")
         self._room = threading.Semaphore(_MAX_WAITING)
-        warm_up(scorer)
+        warm_up(current())
 
     def score(self, turns: Sequence[Turn]) -> tuple[Mood, bool]:
         """The last turn's mood, and whether the whole history went into it."""
-        start, spent = len(turns) - 1, 0
+        scorer, start, spent = self._current(), len(turns) - 1, 0
         while start and (spent := spent + _cost(turns[start - 1].text)) <= BUDGET:
             start -= 1
         # The reply just before the last turn is always new, so it does not show that the conversation is.
-        if not start or sum(map(_cost, self._scorer.unread(turns)[:-2])) <= BUDGET:
-            return self._scorer.score(turns), True
+        if not start or sum(map(_cost, scorer.unread(turns)[:-2])) <= BUDGET:
+            return scorer.score(turns), True
         if self._room.acquire(blocking=False):
-            self._background.submit(self._scorer.score, turns).add_done_callback(lambda _: self._room.release())
-        return self._scorer.score(turns[start:]), False
+            self._background.submit(scorer.score, turns).add_done_callback(lambda _: self._room.release())
+        return scorer.score(turns[start:]), False

@@ -17,11 +17,12 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from moodline.errors import ConflictError, MoodlineError, NotFoundError, StoreError, without_text
-from moodline.handoff.upkeep import start_upkeep
 from moodline.scoring.parallel import cores
+from moodline.scoring.prompt import warm_up
 from moodline.service.access import ForbiddenError, UnknownCallerError
 from moodline.service.operations import DESCRIPTION, NotJsonError, Operation, operations
 from moodline.service.service import Call, FieldError, Service
+from moodline.upkeep import start_upkeep
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +59,9 @@ def create_app(service: Service) -> Starlette:
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         jobs = start_upkeep(service.desk)
+        threads["scoring"].submit(warm_up, service.scorer)
         yield
+        service.follower.stop()
         for job in jobs:
             job.stop()
 
@@ -80,7 +83,7 @@ def _endpoint(service: Service, methods: dict[str, Operation], threads: dict[str
 
         def answer() -> Response:
             result = operation.handler(Call(service, operation.fields(body, request.query_params), operator))
-            return result if isinstance(result, Response) else _json(result)
+            return result if isinstance(result, Response) else _json(result, operation.status)
 
         try:
             operator = service.access.check(request.headers, operation.roles)

@@ -276,6 +276,64 @@ paths:
       security: *operator
       requestBody: *which
       responses: *plain
+  /v1/review:
+    get:
+      operationId: learning.review
+      summary: The turns whose labels would teach the most, each after the turns before it.
+      security: *operator
+      responses: *plain
+  /v1/corrections:
+    get:
+      operationId: learning.pending
+      summary: Up to 200 pending corrections, first those that the last retrain took for slips.
+      security: *operator
+      responses: *plain
+  /v1/corrections/withdraw:
+    post:
+      operationId: learning.withdraw
+      summary: Keep corrections out of every later retrain.
+      security: *operator
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [numbers]
+              properties:
+                numbers: {type: array, maxItems: 1000, items: {type: integer, minimum: 1, maximum: 9007199254740991}}
+      responses: *plain
+  /v1/retrain:
+    post:
+      operationId: learning.retrain
+      summary: Start a retrain, or get the one under way. Gives 409 if there are too few corrections.
+      security: *anyone
+      responses: {"202": {description: Under way., content: {application/json: {schema: {type: object}}}}, default: *error}
+    get:
+      operationId: learning.status
+      summary: The last run, the active version and the number of corrections.
+      security: *anyone
+      responses: *plain
+  /v1/versions:
+    get:
+      operationId: learning.versions
+      summary: The model versions, newest first, with the gate's figures.
+      security: *anyone
+      responses: *plain
+  /v1/versions/activate:
+    post:
+      operationId: learning.activate
+      summary: Make a version active, by name or number.
+      security: *operator
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [version]
+              properties: {version: {$ref: "#/components/schemas/Id"}}
+      responses: *plain
 components:
   securitySchemes:
     bot: {type: http, scheme: bearer, description: "MOODLINE_TOKEN, or else the file .moodline/token."}

@@ -35,6 +35,7 @@ class Operation:
     handler: Callable[[Call], Any]
     validator: Any
     has_body: bool
+    status: int
 
     def fields(self, body: bytes, query: Mapping[str, str]) -> dict[str, Any]:
         fields = _parsed(body) if self.has_body else dict(query)
@@ -59,6 +60,7 @@ def operations() -> Iterator[Operation]:
                 getattr(import_module(f"moodline.service.{module}"), function),
                 Draft202012Validator(_inlined(body["schema"] if body else _query_schema(described))),
                 body is not None,
+                int(next(iter(described["responses"]))),
             )
 
 

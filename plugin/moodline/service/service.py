@@ -9,14 +9,23 @@ from moodline.scoring.scorer import Scorer
 from moodline.service.access import Access
 from moodline.service.meters import Meters
 from moodline.settings import Settings
+from moodline.versions.follower import Follower
+from moodline.versions.launcher import Launcher
+from moodline.versions.shelf import Shelf
 
 
 class Service:
-    def __init__(self, settings: Settings, scorer: Scorer) -> None:
-        self.settings, self.scorer = settings, scorer
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
         self.desk, self.access = Desk(settings), Access(settings.state)
         self.database = self.desk.database
         self.meters = Meters(self.desk)
+        self.shelf = Shelf(settings, self.database)
+        self.follower, self.launcher = Follower(self.shelf), Launcher(self.shelf)
+
+    @property
+    def scorer(self) -> Scorer:
+        return self.follower.scorer
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 from moodline.decision import HANDOFF, Decision
 from moodline.errors import MoodlineError
-from moodline.project import SETTINGS_VARIABLE, settings_path, state_folder
+from moodline.project import DATABASE_VARIABLE, SETTINGS_VARIABLE, settings_path, state_folder
 from moodline.rules import Rule, Rules
 from moodline.settings.checking import SCHEMA, checked, plain
 from moodline.yamlfiles import parse_yaml, read_text
@@ -50,12 +50,22 @@ class StoreSettings:
 
 
 @dataclass(frozen=True, slots=True)
+class LearningSettings:
+    """`every` is in seconds, or None for no schedule. `base` is None for the shipped model."""
+
+    every: float | None
+    ratio: int
+    base: Path | None
+
+
+@dataclass(frozen=True, slots=True)
 class Settings:
     path: Path
     state: Path
     shadow: bool
     handoff: HandoffSettings
     store: StoreSettings
+    learning: LearningSettings
     rules: Rules
     names_languages: bool
 
@@ -67,7 +77,7 @@ class Settings:
         defaults = plain(parse_yaml(read_text(TEMPLATE), TEMPLATE), TEMPLATE)
         given = _read(path) if named or path.exists() else {}
         fields = {**defaults, **given}
-        handoff, store = ({**defaults[name], **fields[name]} for name in ("handoff", "store"))
+        handoff, store, learning = ({**defaults[name], **fields[name]} for name in ("handoff", "store", "learning"))
         times = {name: _seconds(handoff[name]) for name in ("wait", "heartbeat", "idle")}
         return cls(
             path,
@@ -75,9 +85,14 @@ class Settings:
             fields["shadow"],
             HandoffSettings(**{**handoff, **times, "cancel_words": tuple(handoff["cancel_words"])}),
             StoreSettings(
-                os.environ.get("MOODLINE_DATABASE_URL") or store["url"],
+                os.environ.get(DATABASE_VARIABLE) or store["url"],
                 _seconds(store["keep"]),
                 tuple(store["secret_slots"]),
+            ),
+            LearningSettings(
+                learning["every"] and _seconds(learning["every"]),
+                int(learning["ratio"]),
+                learning["base"] and path.absolute().parent / Path(learning["base"]).expanduser(),
             ),
             Rules(tuple(map(Rule.of, fields["rules"])), tuple(fields["languages"])),
             "languages" in given,

@@ -58,19 +58,19 @@ def correct_history(
     turn_id = correction.turn or digest(json.dumps(kept))
     conversation = conversation or f"feedback-{turn_id}"
     name = correction.id or digest(json.dumps([turn_id, correction.sentiment]))
-    fresh = {"time": correction.time, "operator": correction.operator, "state": PENDING}
+    fresh = {"time": correction.time, "operator": correction.operator, "state": PENDING, "version": None}
     row = {"conversation": conversation, "id": name, "turn": turn_id, "history": kept, "predicted": predicted, **fresh}
     own = corrections.c.conversation == conversation
-    # Without an id of its own, a label that was replaced and is now given again looks like a repeat, but is not one.
-    again = corrections.update().where(own, corrections.c.id == name, corrections.c.state == REPLACED).values(fresh)
+    # Without an id of its own, a label that was replaced or withdrawn and is now given again looks like a repeat.
+    again = corrections.update().where(own, corrections.c.id == name, ~IN_FORCE).values(fresh)
     is_new = insert_new(connection, corrections, {**row, "sentiment": list(correction.sentiment)}) or (
         not correction.id and connection.execute(again).rowcount > 0
     )
     if is_new:
-        same_turn = (own, corrections.c.turn == turn_id, IN_FORCE)
-        newest = sa.select(corrections.c.id).where(*same_turn).order_by(corrections.c.time.desc()).limit(1)
-        others = corrections.c.id != connection.execute(newest).scalar()
-        connection.execute(corrections.update().where(*same_turn, others).values(state=REPLACED))
+        same_turn = sa.select(corrections.c.seq, corrections.c.state).where(own, corrections.c.turn == turn_id)
+        labels = connection.execute(same_turn.order_by(corrections.c.time.desc(), corrections.c.seq.desc()))
+        if older := [seq for seq, state in labels if state in (PENDING, CONSOLIDATED)][1:]:
+            connection.execute(corrections.update().where(corrections.c.seq.in_(older)).values(state=REPLACED))
     return Saved(conversation, name, is_new)
 
 
@@ -83,3 +83,31 @@ def labels_in_force(connection: Connection, conversation: str) -> dict[str, dict
         for turn, sentiment, operator, state in rows
         if state in (PENDING, CONSOLIDATED)
     }
+
+
+def count_by_state(connection: Connection) -> dict[str, int]:
+    counted = connection.execute(sa.select(corrections.c.state, sa.func.count()).group_by(corrections.c.state))
+    return {PENDING: 0, CONSOLIDATED: 0, **dict(counted.all())}
+
+
+def list_pending(connection: Connection, doubted: Sequence[int], limit: int | None = None) -> list[dict[str, Any]]:
+    """The `doubted` ones first, then the newest. `before` is the message that the labelled one answers."""
+    is_doubted = sa.case((corrections.c.seq.in_(doubted), 1), else_=0).label("doubted")
+    query = sa.select(corrections, is_doubted).where(corrections.c.state == PENDING)
+    rows = connection.execute(query.order_by(is_doubted.desc(), corrections.c.seq.desc()).limit(limit)).mappings()
+    return [
+        {
+            "number": row["seq"],
+            **{name: row[name] for name in ("conversation", "time", "sentiment", "predicted", "operator")},
+            "text": row["history"][-1]["text"],
+            "before": row["history"][-2]["text"] if len(row["history"]) > 1 else None,
+            "doubted": bool(row["doubted"]),
+        }
+        for row in rows
+    ]
+
+
+def withdraw(connection: Connection, numbers: Sequence[int] | None) -> int:
+    """Those with these numbers, or with None all that are pending."""
+    which = corrections.c.state == PENDING if numbers is None else corrections.c.seq.in_(numbers)
+    return int(connection.execute(corrections.update().where(IN_FORCE, which).values(state=WITHDRAWN)).rowcount)

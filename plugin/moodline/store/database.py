@@ -1,8 +1,9 @@
 """Connections, transactions and the schema's version."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -38,11 +39,10 @@ class Database:
         self._migrated = False
         self._migrating = threading.Lock()
 
-    def require(self) -> "Database":
-        """For commands that only make sense on stored data, and would else start a database in the wrong folder."""
-        if self.is_sqlite and not Path(self.name).exists():
-            raise MoodlineError(f"There is no database at {self.name}. Run this in the folder that has moodline.yml.")
-        return self
+    @property
+    def exists(self) -> bool:
+        """False for a SQLite file that the first use would create."""
+        return not self.is_sqlite or Path(self.name).exists()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -61,8 +61,34 @@ class Database:
             self.migrate()
             with self._transaction(alone=alone) as connection:
                 if about is not None and not self.is_sqlite:
-                    connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({int(digest(about)[:15], 16)})")
+                    connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_key(about)})")
                 yield connection
+
+    @contextmanager
+    def lock(self, name: str, patience: float = 0) -> Iterator[bool]:
+        """Whether this caller, of all on the database, now holds the lock. A process that dies lets go at once."""
+        with ExitStack() as held:
+            attempt = self._file_lock(name, held) if self.is_sqlite else self._advisory_lock(name, held)
+            deadline = time.monotonic() + patience
+            while not (is_ours := attempt()) and time.monotonic() < deadline:
+                time.sleep(0.05)
+            yield is_ours
+
+    def _file_lock(self, name: str, held: ExitStack) -> Callable[[], bool]:
+        from filelock import FileLock, Timeout
+
+        def attempt() -> bool:
+            with suppress(Timeout):
+                return bool(held.enter_context(FileLock(f"{self.name}.{name}.lock", timeout=0)))
+            return False
+
+        self.migrate()
+        return attempt
+
+    def _advisory_lock(self, name: str, held: ExitStack) -> Callable[[], bool]:
+        """Held by a transaction, which is rolled back when its connection goes back to the pool."""
+        connection = held.enter_context(self.read())
+        return lambda: bool(connection.exec_driver_sql(f"SELECT pg_try_advisory_xact_lock({_key(name) + 1})").scalar())
 
     def scrub(self) -> bool:
         """Empty SQLite's log, which still holds what was erased. False if a reader was in the way."""
@@ -116,6 +142,10 @@ def insert(connection: Connection, table: sa.Table) -> Any:
 def insert_new(connection: Connection, table: sa.Table, rows: Mapping[str, Any] | Sequence[Mapping[str, Any]]) -> bool:
     """Insert the rows that are not there yet. For a single row, the result says whether it was new."""
     return bool(rows) and connection.execute(insert(connection, table).on_conflict_do_nothing(), rows).rowcount > 0
+
+
+def _key(name: str) -> int:
+    return int(digest(name)[:15], 16)
 
 
 def _url(settings: Settings) -> Any:

@@ -1,7 +1,7 @@
 """Erase a conversation on request, and old ones by age."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import sqlalchemy as sa
 
@@ -37,11 +37,15 @@ def forget(database: Database, conversation: str) -> dict[str, int]:
     return erased
 
 
+def erased_at(connection: Connection, conversations: Iterable[str]) -> dict[str, float]:
+    names = {digest(name): name for name in conversations}
+    rows = connection.execute(sa.select(erasures).where(erasures.c.digest.in_(list(names))))
+    return {names[row.digest]: row.time for row in rows}
+
+
 def not_erased(connection: Connection, entries: Sequence[Entry]) -> list[Entry]:
-    digests = {name: digest(name) for name, _ in entries}
-    query = sa.select(erasures.c.digest, erasures.c.time).where(erasures.c.digest.in_(list(digests.values())))
-    erased = dict(connection.execute(query).all())
-    return [entry for entry in entries if entry.item.time > erased.get(digests[entry.conversation], -1)]
+    erased = erased_at(connection, {entry.conversation for entry in entries})
+    return [entry for entry in entries if entry.item.time > erased.get(entry.conversation, -1)]
 
 
 def expire(database: Database, keep: float) -> None:

@@ -113,8 +113,9 @@ operators = sa.Table(
 corrections = sa.Table(
     "corrections",
     metadata,
-    sa.Column("conversation", Key, primary_key=True),
-    sa.Column("id", Key, primary_key=True),
+    sa.Column("seq", Serial, primary_key=True),
+    sa.Column("conversation", Key, nullable=False),
+    sa.Column("id", Key, nullable=False),
     sa.Column("turn", Key, nullable=False),
     sa.Column("time", sa.Float, nullable=False),
     sa.Column("history", Json, nullable=False),
@@ -122,7 +123,42 @@ corrections = sa.Table(
     sa.Column("predicted", Text),
     sa.Column("operator", Text),
     sa.Column("state", Text, nullable=False),
-    sa.Index("ix_corrections_state", "state", "time"),
+    sa.Column("version", sa.Integer),
+    sa.UniqueConstraint("conversation", "id", name="uq_corrections_id"),
+    sa.Index("ix_corrections_turn", "conversation", "turn"),
+    sa.Index("ix_corrections_state", "state"),
+    # Operators and runs name a correction by its number, so an erased one's must not be used again.
+    sqlite_autoincrement=True,
+)
+
+versions = sa.Table(
+    "versions",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+    *(sa.Column(name, Text, nullable=False) for name in ("name", "encoder_sha256", "digest")),
+    *(sa.Column(name, sa.Integer, nullable=False) for name in ("parent", "corrections")),
+    sa.Column("time", sa.Float, nullable=False),
+    sa.Column("checks", Json),
+    sa.Column("archive", sa.LargeBinary, nullable=False),
+)
+
+activations = sa.Table(
+    "activations",
+    metadata,
+    sa.Column("seq", Serial, primary_key=True),
+    sa.Column("version", sa.Integer, nullable=False),
+    sa.Column("time", sa.Float, nullable=False),
+)
+
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("seq", Serial, primary_key=True),
+    sa.Column("time", sa.Float, nullable=False),
+    *(sa.Column(name, Text) for name in ("state", "phase", "message", "fingerprint")),
+    sa.Column("corrections", sa.Integer, nullable=False),
+    sa.Column("checks", Json),
+    sa.Column("doubted", Json),
 )
 
 outbox = sa.Table(

@@ -10,9 +10,11 @@ from moodline.errors import MoodlineError
 from moodline.handoff import presence
 from moodline.handoff.outbox import count_due, signing_key
 from moodline.lines import LANGUAGES
+from moodline.scoring.scorer import Scorer
 from moodline.settings import ONLY_RECORDED, Settings
 from moodline.store.database import Database
 from moodline.store.losses import read_losses
+from moodline.versions.shelf import Shelf
 from moodline.wiring.files import RasaFiles
 from moodline.wiring.plan import POLICY, SCORER, plan
 
@@ -71,12 +73,10 @@ def _classes_in(archive: Path) -> set[str]:
 
 
 def _mood_model(files: RasaFiles) -> Iterator[Finding]:
-    from moodline.scoring.scorer import Scorer
-
     for item in files.config.fields.get("pipeline") or ():
-        if isinstance(item, dict) and item.get("name") == SCORER:
-            Scorer.load(files.folder / Path(item["model"]).expanduser() if item.get("model") else None).score("Hello")
-    yield from ()
+        if isinstance(item, dict) and item.get("name") == SCORER and item.get("model"):
+            Scorer.load(files.folder / Path(item["model"]).expanduser())
+            yield Finding(False, f"{files.config.path} names a model, so the bot ignores retrained versions.")
 
 
 def _with_settings(files: RasaFiles) -> Iterator[Finding]:
@@ -119,6 +119,9 @@ def _store(settings: Settings) -> Iterator[Finding]:
     with database.write() as connection:
         operators, losses = presence.present(connection, settings.handoff.heartbeat), read_losses(connection)
         unaccepted = count_due(connection, tried=2)
+    with Shelf(settings, database).read() as catalogue:
+        if not catalogue.fits(catalogue.chosen()):
+            yield Finding(True, "The active version was trained on another encoder. Run `moodline retrain`.")
     if settings.handoff.console and not operators:
         yield Finding(False, "No operator is present now, so customers who are handed over hear that nobody is free.")
     for kind, count in losses.items():

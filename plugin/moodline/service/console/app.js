@@ -4,14 +4,18 @@
 import { act, call, keepSession, Offline, session } from "./api.js";
 import { conversationPage } from "./conversation.js";
 import { button, card, draw, empty, h } from "./dom.js";
+import { learningPage } from "./learning.js";
 import { overviewPage } from "./overview.js";
 import { queuePage, watchQueue } from "./queue.js";
 import { recentPage } from "./recent.js";
+import { reviewPage } from "./review.js";
 
 const PAGES = {
   queue: ["Queue", queuePage],
   conversations: ["Conversations", recentPage],
   overview: ["Overview", overviewPage],
+  review: ["Review", reviewPage],
+  learning: ["Learning", learningPage],
   conversation: [null, conversationPage],
 };
 const main = document.querySelector("main");

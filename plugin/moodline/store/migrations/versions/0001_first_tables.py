@@ -10,7 +10,15 @@ down_revision = None
 def upgrade() -> None:
     serial = sa.BigInteger().with_variant(sa.Integer, "sqlite")
     op.create_table(
+        "activations",
+        sa.Column("seq", serial, nullable=False),
+        sa.Column("version", sa.Integer, nullable=False),
+        sa.Column("time", sa.Float, nullable=False),
+        sa.PrimaryKeyConstraint("seq"),
+    )
+    op.create_table(
         "corrections",
+        sa.Column("seq", serial, nullable=False),
         sa.Column("conversation", sa.Text, nullable=False),
         sa.Column("id", sa.Text, nullable=False),
         sa.Column("turn", sa.Text, nullable=False),
@@ -20,9 +28,13 @@ def upgrade() -> None:
         sa.Column("predicted", sa.Text),
         sa.Column("operator", sa.Text),
         sa.Column("state", sa.Text, nullable=False),
-        sa.PrimaryKeyConstraint("conversation", "id"),
+        sa.Column("version", sa.Integer),
+        sa.PrimaryKeyConstraint("seq"),
+        sa.UniqueConstraint("conversation", "id", name="uq_corrections_id"),
+        sqlite_autoincrement=True,
     )
-    op.create_index("ix_corrections_state", "corrections", ["state", "time"])
+    op.create_index("ix_corrections_state", "corrections", ["state"])
+    op.create_index("ix_corrections_turn", "corrections", ["conversation", "turn"])
     op.create_table(
         "deliveries",
         sa.Column("seq", serial, nullable=False),
@@ -92,6 +104,19 @@ def upgrade() -> None:
     op.create_index("ix_outbox_conversation", "outbox", ["conversation"])
     op.create_index("ix_outbox_due", "outbox", ["due"])
     op.create_table(
+        "runs",
+        sa.Column("seq", serial, nullable=False),
+        sa.Column("time", sa.Float, nullable=False),
+        sa.Column("state", sa.Text),
+        sa.Column("phase", sa.Text),
+        sa.Column("message", sa.Text),
+        sa.Column("fingerprint", sa.Text),
+        sa.Column("corrections", sa.Integer, nullable=False),
+        sa.Column("checks", sa.JSON),
+        sa.Column("doubted", sa.JSON),
+        sa.PrimaryKeyConstraint("seq"),
+    )
+    op.create_table(
         "sessions",
         sa.Column("conversation", sa.Text, nullable=False),
         sa.Column("time", sa.Float, nullable=False),
@@ -126,3 +151,16 @@ def upgrade() -> None:
     op.create_index("ix_turns_action", "turns", ["action", "time", "rule"])
     op.create_index("ix_turns_conversation", "turns", ["conversation", "time"])
     op.create_index("ix_turns_time", "turns", ["time", "score"])
+    op.create_table(
+        "versions",
+        sa.Column("number", sa.Integer, autoincrement=False, nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("encoder_sha256", sa.Text, nullable=False),
+        sa.Column("digest", sa.Text, nullable=False),
+        sa.Column("parent", sa.Integer, nullable=False),
+        sa.Column("corrections", sa.Integer, nullable=False),
+        sa.Column("time", sa.Float, nullable=False),
+        sa.Column("checks", sa.JSON),
+        sa.Column("archive", sa.LargeBinary, nullable=False),
+        sa.PrimaryKeyConstraint("number"),
+    )

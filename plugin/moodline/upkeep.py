@@ -4,6 +4,8 @@ from moodline.handoff.desk import Desk
 from moodline.handoff.outbox import send_due
 from moodline.periodic import Periodic
 from moodline.store.erasure import expire
+from moodline.versions.launcher import Launcher
+from moodline.versions.shelf import Shelf
 
 
 def start_upkeep(desk: Desk) -> list[Periodic]:
@@ -14,4 +16,7 @@ def start_upkeep(desk: Desk) -> list[Periodic]:
     ]
     if settings.handoff.webhook and not settings.shadow:
         jobs.append(Periodic(lambda: send_due(database, settings), 0.5, "Moodline cannot send webhooks."))
+    if every := settings.learning.every:
+        launcher = Launcher(Shelf(settings, database))
+        jobs.append(Periodic(launcher.keep_schedule, min(every, 60), "Moodline cannot retrain on its schedule."))
     return jobs

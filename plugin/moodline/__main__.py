@@ -1,0 +1,5 @@
+"""python -m moodline"""
+
+from moodline.cli import main
+
+main()

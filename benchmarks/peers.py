@@ -1,12 +1,19 @@
-"""What builders use today."""
+"""What builders use today, and a stopwatch."""
 
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+
+
+def milliseconds(call: Callable, *arguments) -> float:
+    began = time.perf_counter()
+    call(*arguments)
+    return 1000 * (time.perf_counter() - began)
 
 
 def vader() -> Callable[[str], float]:

@@ -4,9 +4,7 @@ import argparse
 import os
 import subprocess
 import sys
-import time
 from collections import defaultdict
-from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 from statistics import mean, median
@@ -14,6 +12,7 @@ from statistics import mean, median
 import peers
 from moodline import Scorer
 from moodline.transcripts import read_transcripts
+from peers import milliseconds
 
 SAMPLES = 150
 START_UP = """
@@ -24,12 +23,6 @@ Scorer.load({model!r}).score("Where is my parcel?")
 took = time.perf_counter() - began
 print(took, next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))
 """
-
-
-def milliseconds(call: Callable, *arguments) -> float:
-    began = time.perf_counter()
-    call(*arguments)
-    return 1000 * (time.perf_counter() - began)
 
 
 def exchanges(*paths: Path) -> list[list[dict]]:

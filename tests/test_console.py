@@ -78,11 +78,11 @@ def test_it_works_by_keyboard_and_recovers_from_a_lost_connection(browser, tmp_p
         expect(page.get_by_role("status")).to_have_text("That is not the operators' key.")
         sign_in(page, key=KEY)
         expect(page.get_by_text("Present: first")).to_be_visible()
-        write(bot, f"../{MARKUP}", "😡 where is my stupid order"), write(bot, f"../{MARKUP}", PERSON)
+        write(bot, f"../{MARKUP}", "📦 my order is a disgrace"), write(bot, f"../{MARKUP}", PERSON)
         expect(page.get_by_role("link", name=MARKUP)).to_be_visible()
         page.keyboard.press("t")
         expect(page.get_by_label("Reply")).to_be_focused()
-        expect(page.locator("mark", has_text=re.compile("^stupid$"))).to_be_visible()
+        expect(page.locator("mark", has_text=re.compile("^disgrace$"))).to_be_visible()
         for key in "Escape", "k", "c", "j", "1", "r":
             page.keyboard.press(key)
         expect(page.get_by_text("Labelled very negative by first")).to_be_visible()

@@ -56,7 +56,7 @@ def socket_of(url, sender):
         lambda text: client.emit("user_uttered", {"session_id": sender, "message": text}),
         lambda: heard.get(timeout=20),
     )
-    client.disconnect()
+    client.eio.disconnect()  # unlike client.disconnect(), this waits until the server has been told
     assert heard.empty()
 
 

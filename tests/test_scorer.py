@@ -160,7 +160,8 @@ def test_a_bad_model_folder_names_its_fault(tmp_path, file, content, cause):
 
 def test_a_long_cold_conversation_is_answered_from_its_end_and_caught_up_behind(scorer):
     turns = [Turn(turn["speaker"], turn["text"]) for part in long_chats(25) for turn in part]
-    prompt = PromptScorer(Scorer.load())
+    cold = Scorer.load()
+    prompt = PromptScorer(lambda: cold)
     assert prompt.score(turns[:20])[1]
     mood, whole = prompt.score(turns)
     assert not whole

@@ -81,9 +81,8 @@ def compare(
         share = sum(one.is_right(which) for one in outcomes) / len(outcomes)
         typer.echo(f"\n{version.name}: {share:.1%}, and {len(alone)} that the other gets wrong")
         for one in alone[:_EXAMPLES]:
-            show(
-                f"    {one.polarities[which]}, not {one.polarities[1 - which]}: {printable(one.lesson.turns[-1].text, 90)}"
-            )
+            text = printable(one.lesson.turns[-1].text, 90)
+            show(f"    {one.polarities[which]}, not {one.polarities[1 - which]}: {text}")
 
 
 @app.command()

@@ -65,3 +65,7 @@ class Delivery:
     @classmethod
     def of(cls, row: Mapping[str, Any]) -> "Delivery":
         return cls(**{name: row[name] for name in cls.__slots__})
+
+    def stored_time(self, now: float) -> float:
+        """Replies are stored when they are written, so the line that introduces them must not be stored as later."""
+        return self.time if self.line == TAKEN else now

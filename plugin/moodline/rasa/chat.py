@@ -98,7 +98,7 @@ class Chat:
             event = await self._utterance(Line(delivery.line))
         else:
             event = AgentUttered(delivery.text, {"operator": delivery.operator})
-        note_on(event)["id"] = delivery.id
+        note_on(event).update(id=delivery.id, time=delivery.stored_time(event.timestamp))
         return event
 
     async def _utterance(self, line: Line) -> BotUttered:

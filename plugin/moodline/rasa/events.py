@@ -64,6 +64,7 @@ def logged_turn(event: dict[str, Any], settings: Settings) -> LoggedTurn | None:
             **fields,
             "text": text,
             "id": note.get("id") or event.get("message_id") or digest(f"{event['timestamp']!r} {text}"),
+            "time": note.get("time", event["timestamp"]),
             "source": SOURCE,
             "operator": _named(part(event, "data"), "operator"),
             "slots": note.get("slots"),

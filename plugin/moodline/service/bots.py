@@ -1,5 +1,6 @@
 """What a bot calls while it talks to a customer."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -39,7 +40,7 @@ def confirm_deliveries(call: Call) -> dict[str, Any]:
         sent = [one for one in unsent(connection, name) if one.source == SOURCE and one.id in call.fields["ids"]]
         for delivery in sent:
             if delivery.line:
-                running.say(connection, Line(delivery.line), delivery.id)
+                running.say(connection, Line(delivery.line), delivery.id, delivery.stored_time(time.time()))
         mark_sent(connection, name, [delivery.id for delivery in sent])
     return {"confirmed": len(sent)}
 

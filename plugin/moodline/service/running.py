@@ -50,13 +50,13 @@ class Running:
             )
             self._session.append(turn)
             line = self._act(connection, turn)
-            return turn, self.say(connection, line, _line_id(turn.id)) if line else None
+            return turn, self.say(connection, line, _line_id(turn.id), turn.time) if line else None
 
     def words(self, line: Line) -> str:
         return line.text(self._session, self._settings.rules.languages, self._name)
 
-    def say(self, connection: Connection, line: Line, line_id: str) -> LoggedTurn:
-        said = LoggedTurn(AGENT, self.words(line), MOODLINE, line_id, time.time(), source=SOURCE, response=line.name)
+    def say(self, connection: Connection, line: Line, line_id: str, when: float) -> LoggedTurn:
+        said = LoggedTurn(AGENT, self.words(line), MOODLINE, line_id, when, source=SOURCE, response=line.name)
         self._desk.save(connection, [Entry(self._name, said)])
         self._session.append(said)
         return said

@@ -106,8 +106,13 @@ def _causes(row: Any, responses: set[str]) -> Iterator[tuple[str, str]]:
 def _falls(moves: list[_Move]) -> list[dict[str, Any]]:
     """By the sum of the changes, so that what is both bad and common comes first."""
     named = groupby(sorted(moves, key=lambda move: move.name), lambda move: move.name)
-    falling = [one for name, own in named if (one := _summary(name, list(own))) and one["change"] <= -0.02]
+    falling = [one for name, own in named if (one := _summary(name, list(own))) and _is_fall(one)]
     return sorted(falling, key=lambda one: one["change"] * one["count"])[:_SHOWN]
+
+
+def _is_fall(summary: dict[str, Any]) -> bool:
+    """A good mood that fades to neutral is none."""
+    return bool(max(summary["change"], summary["after"]) <= -0.02)
 
 
 def _summary(name: str, moves: list[_Move]) -> dict[str, Any] | None:

@@ -36,7 +36,7 @@ export function learningPage() {
 
   const withdraw = (list) => change("corrections/withdraw", { numbers: list.map((one) => one.number) }, "Withdrawn.");
   const correctionRow = (one) => [
-    [one.before && h("small", {}, excerpt(one.before)), h("span", { title: one.text }, excerpt(one.text))],
+    [one.before && h("small", {}, excerpt(one.before)), h("span", { dir: "auto" }, one.text.slice(0, 1000))],
     [one.sentiment.map(spaced).join(" or "), one.doubted && h("small", {}, "⚠ may be a slip")],
     [one.operator ?? "", h("small", {}, clock(one.time))],
     button("Withdraw", () => withdraw([one]), { "data-key": `withdraw ${one.number}` }),

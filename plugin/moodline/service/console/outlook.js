@@ -15,15 +15,15 @@ export function outlook(turns) {
   const ahead = (prospects) =>
     prospects.map((one, step) => ({ x: now + step + 1, score: one.score, title: `${one.emotion ?? ""} ${signed(one.score)}` }));
   const expected = forecast && [
-    { name: "Agent, forecast", kind: "other", points: ahead(forecast.agent) },
-    { name: "Customer, forecast", kind: "forecast", points: [{ x: now, score }, ...ahead(forecast.customer)] },
+    { name: "Forecast", kind: "forecast", points: [{ x: now, score }, ...ahead(forecast.customer)] },
+    { name: "Agent's forecast", kind: "other", points: ahead(forecast.agent) },
   ];
   const scores = (list) => list.map((one) => signed(one.score)).join(", ");
   const emotions = forecast?.customer.map((one) => one.emotion).filter(Boolean) ?? [];
   return [
     h("p", { class: "mood" }, badge(label), trend(forecast)),
     chart({
-      series: [...(expected ?? []), { name: "Customer", kind: "past", points: past }],
+      series: [{ name: "Customer", kind: "past", points: past }, ...(expected ?? [])],
       last: now + (forecast ? 3 : 0),
       forecastFrom: forecast ? now : null,
       ticks: [[now, "now"], ...(forecast ? [[now + 3, "+3"]] : [])],

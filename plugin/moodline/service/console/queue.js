@@ -41,7 +41,7 @@ function openRow(handoff) {
     [conversationLink(handoff.conversation), excerpt(handoff.turn?.text)],
     reason(handoff.decision),
     feeling(handoff.turn),
-    [handoff.priority, h("small", {}, `${handoff.queue} queue`)],
+    [handoff.priority, handoff.queue !== "default" && h("small", {}, handoff.queue)],
     since(handoff.opened),
     owner ? `With ${owner}` : button("Take", () => take(handoff.conversation), attributes),
   ];

@@ -5,7 +5,7 @@ import { draw, h } from "./dom.js";
 import { labelButtons } from "./labels.js";
 import { badge, clock, reason, signed, spaced } from "./words.js";
 
-const WEIGHTY = 0.02;
+const WEIGHTY = 0.05;
 const AUTHORS = { bot: "Bot", moodline: "Moodline" };
 const ACTIONS = { empathize: "Empathy", alert: "Alert", handoff: "Handoff" };
 

@@ -28,6 +28,7 @@ export const badge = (level) =>
 
 export function since(time) {
   const seconds = Math.max(0, Date.now() / 1000 - time);
+  if (seconds < 5) return "<5 s";
   if (seconds < 60) return `${5 * Math.floor(seconds / 5)} s`;
   if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
   return seconds < 86400 ? `${Math.floor(seconds / 3600)} h` : `${Math.floor(seconds / 86400)} d`;

@@ -69,7 +69,7 @@ def main() -> None:
                 conversation = [next(texts) for _ in range(length)]
                 for name, url in urls.items():
                     times[name] += converse(url, conversation)
-                    time.sleep(0.15)  # so that the plugin's background writes fall on its own turns or on none
+                    time.sleep(0.3)  # so that the plugin's background writes fall on its own turns or on none
             plain, wired = map(median, times.values())
             tails = " | ".join(f"{quantiles(taken, n=20)[-1]:.1f}" for taken in times.values())
             print(f"| {length} | {plain:.1f} | {wired:.1f} | {wired / plain - 1:.0%} | {tails} |")

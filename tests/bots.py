@@ -97,12 +97,14 @@ class Restarted:
 
         from moodline.rasa import MoodListener
         from moodline.rasa.plugin import Plugin
+        from moodline.rasa.processor import plugin_of
 
         self.agent, path = agent, write_settings(folder, **{"languages": ["en"], **fields}).path
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("MOODLINE_SETTINGS", str(path))
             self.listener = MoodListener()
-        agent.processor.moodline = Plugin(Settings.load(path))
+        scorer, agent.processor.moodline = plugin_of(agent.processor).scorer, Plugin(Settings.load(path))
+        agent.processor.moodline.scorer = scorer
         agent.tracker_store = agent.processor.tracker_store = InMemoryTrackerStore(agent.domain, self.listener)
         self.desk = agent.processor.moodline.desk
 

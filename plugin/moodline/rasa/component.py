@@ -59,6 +59,11 @@ class MoodScorer(GraphComponent):  # type: ignore[misc]
     ) -> "MoodScorer":
         return cls(config)
 
+    def begin(self, text: str | None, tracker: DialogueStateTracker) -> None:
+        """Score a message while the rest of the pipeline reads it."""
+        if self._scorer and (turn := event_turn("user", text)):
+            self._scorer.begin([*_history(tracker), turn])
+
     def process(self, messages: list[Message], tracker: DialogueStateTracker | None = None) -> list[Message]:
         if self._scorer is None:
             return messages

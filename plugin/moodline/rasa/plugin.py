@@ -7,6 +7,7 @@ from cachetools import LRUCache
 from moodline.handoff.desk import Desk
 from moodline.lines import load_lines
 from moodline.periodic import Trouble
+from moodline.rasa.component import MoodScorer
 from moodline.rasa.deadlines import READ_DEADLINE, WRITE_DEADLINE, Deadline
 from moodline.settings import Settings
 
@@ -18,6 +19,7 @@ class Plugin:
 
     def __init__(self, settings: Settings) -> None:
         self.settings, self.desk = settings, Desk(settings)
+        self.scorer: MoodScorer | None = None
         self.reading, self.writing = Deadline(READ_DEADLINE), Deadline(WRITE_DEADLINE)
         self.store_trouble = Trouble("Moodline goes by the tracker for who has a conversation.")
         self.sent: LRUCache[tuple[str, str], bool] = LRUCache(_REMEMBERED)

@@ -17,6 +17,7 @@ from rasa.shared.data import TrainingType
 from moodline.errors import without_text
 from moodline.rasa.acting import Acting
 from moodline.rasa.chat import Chat
+from moodline.rasa.component import MoodScorer
 from moodline.rasa.holding import POLL, Holding
 from moodline.rasa.plugin import Plugin
 
@@ -34,11 +35,11 @@ def install() -> None:
 def plugin_of(processor: MessageProcessor) -> Plugin | None:
     """The plugin that the model's MoodPolicy started, if it has one."""
     if not hasattr(processor, "moodline"):
-        nodes = processor.graph_runner._instantiated_nodes.values()
-        found = (getattr(node._component, "plugin", None) for node in nodes)
-        plugin = next((plugin for plugin in found if isinstance(plugin, Plugin)), None)
+        parts = [node._component for node in processor.graph_runner._instantiated_nodes.values()]
+        plugin = next((part.plugin for part in parts if isinstance(getattr(part, "plugin", None), Plugin)), None)
         if plugin:
             plugin.settings = plugin.settings.speaking(processor.model_metadata.language)
+            plugin.scorer = next((part for part in parts if isinstance(part, MoodScorer)), None)
         processor.moodline = None if processor.model_metadata.training_type == TrainingType.NLU else plugin
     known: Plugin | None = processor.moodline
     return known
@@ -88,6 +89,9 @@ async def _answer(chat: Chat, message: UserMessage) -> None:
     """Rasa's own steps, with Moodline's between them."""
     processor, tracker, output, acting = chat.processor, chat.tracker, chat.output, None
     await processor._update_tracker_session(tracker, output, message.metadata)
+    with guarded("start scoring"):
+        if chat.plugin.scorer:
+            chat.plugin.scorer.begin(message.text, tracker)
     await processor._handle_message_with_tracker(message, tracker)
     with guarded("fill its slots"):
         acting = Acting(chat)

@@ -1,8 +1,9 @@
 """Scoring for callers on an event loop, where every millisecond holds up every customer."""
 
 import threading
+import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from moodline.conversation import Turn
 from moodline.mood import Mood
@@ -30,10 +31,21 @@ class PromptScorer:
         self._current = current
         self._background = ThreadPoolExecutor(1, "moodline")
         self._room = threading.Semaphore(_MAX_WAITING)
+        self._beside = ThreadPoolExecutor(1, "moodline")
+        self._begun: tuple[Sequence[Turn], Future[tuple[Mood, bool]]] | None = None
         warm_up(current())
+
+    def begin(self, turns: Sequence[Turn]) -> None:
+        """Start on turns that `score` is about to be asked for, on another core, while the caller does other work."""
+        self._begun = turns, self._beside.submit(self._score, turns)
+        time.sleep(0)  # hands over the interpreter until the encoder, which does not need it, is running
 
     def score(self, turns: Sequence[Turn]) -> tuple[Mood, bool]:
         """The last turn's mood, and whether the whole history went into it."""
+        begun, self._begun = self._begun, None
+        return begun[1].result() if begun and begun[0] == turns else self._score(turns)
+
+    def _score(self, turns: Sequence[Turn]) -> tuple[Mood, bool]:
         scorer, start, spent = self._current(), len(turns) - 1, 0
         while start and (spent := spent + _cost(turns[start - 1].text)) <= BUDGET:
             start -= 1

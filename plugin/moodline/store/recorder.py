@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 CAPACITY = 20_000_000
 _ENTRY_SIZE = 1000
 _BATCH = 500
-_PAUSE = 0.1
+_PAUSE = 0.25
 
 Save = Callable[[Sequence[Entry], int], None]
 

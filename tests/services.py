@@ -13,11 +13,11 @@ TOKEN, KEY = "token-of-the-tests", "key-of-the-tests"
 
 
 @contextmanager
-def service(folder, port=None, **options):
+def service(folder, port=None, command=None, **options):
     """Yields a client with the bots' token."""
     port = port or free_port()
     url, environment = f"http://127.0.0.1:{port}", {**os.environ, "MOODLINE_TOKEN": TOKEN, "MOODLINE_OPERATOR_KEY": KEY}
-    command = [program("moodline"), "serve", "--port", port]
+    command = [command or program("moodline"), "serve", "--port", port]
     with (
         running(command, f"{url}/health", cwd=folder, env=environment, **options) as process,
         client(url, TOKEN) as bot,

@@ -11,7 +11,7 @@ from rasa.shared.core.events import BotUttered, ConversationPaused, SlotSet
 
 from moodline.decision import EMPATHIZE, HANDOFF, Decision
 from moodline.errors import StoreError, without_text
-from moodline.handoff.records import NOBODY, TRANSFERRED, Handoff
+from moodline.handoff.records import NOBODY, TRANSFERRED, WAITING, Handoff
 from moodline.lines import Line, line_for
 from moodline.logged import LoggedTurn
 from moodline.masking import visible_slots
@@ -95,8 +95,13 @@ class Acting:
     async def _commit(self, turn: LoggedTurn, earlier: Sequence[LoggedTurn]) -> Handoff | None:
         plugin, sender = self._chat.plugin, self._chat.sender
         entries = [Entry(sender, session_start(self._tracker)), *(Entry(sender, other) for other in earlier)]
+
+        def too_late(handoff: Handoff) -> None:
+            if handoff.state == WAITING:
+                plugin.desk.withdraw(handoff)
+
         try:
-            return await plugin.writing.run(partial(plugin.desk.hand_over, sender, turn, entries), plugin.desk.withdraw)
+            return await plugin.writing.run(partial(plugin.desk.hand_over, sender, turn, entries), too_late)
         except StoreError as error:
             log.error("Moodline could not store a handoff. %s", error)
             return None

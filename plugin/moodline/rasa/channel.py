@@ -5,7 +5,7 @@ import logging
 from collections import defaultdict
 from typing import Any
 
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 from rasa.core.channels.channel import InputChannel, OutputChannel
 from rasa.core.channels.socketio import SocketIOOutput
 from rasa.shared.core.events import UserUttered
@@ -59,7 +59,8 @@ class Courier:
         self._server = server
         self._under_way: dict[str, asyncio.Task[None]] = {}
         self._logged: LRUCache[tuple[str, str], bool] = LRUCache(100_000)
-        self._outputs: dict[str | None, OutputChannel | None] = {}
+        # Not for ever: the callback channel's output keeps every message that it has sent.
+        self._outputs: TTLCache[str | None, OutputChannel | None] = TTLCache(100, 300)
 
     async def run(self) -> None:
         trouble = Trouble("Moodline cannot read operators' messages.")

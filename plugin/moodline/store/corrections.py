@@ -54,7 +54,7 @@ def correct_history(
     """Label the last turn of `history`, in place of any earlier label. Missing ids are derived from the content."""
     if not history or history[-1].speaker != CUSTOMER:
         raise MoodlineError("Only a customer's turn can be corrected.")
-    kept = [turn._replace(text=masked_text(turn.text))._asdict() for turn in history[-HISTORY:]]
+    kept = [{"speaker": t.speaker, "text": masked_text(t.text), "author": t.author} for t in history[-HISTORY:]]
     turn_id = correction.turn or digest(json.dumps(kept))
     conversation = conversation or f"feedback-{turn_id}"
     name = correction.id or digest(json.dumps([turn_id, correction.sentiment]))

@@ -26,6 +26,7 @@ lint: .venv/has-dev
 benchmarks: .venv/has-dev
 	$(BIN)/python benchmarks/speed.py --data $(CORPORA)
 	$(BIN)/python benchmarks/accuracy.py --data $(CORPORA)
+	for name in rules plugin service; do $(BIN)/python benchmarks/$$name.py --data $(CORPORA) || exit; done
 
 model: .venv/has-dev
 	PATH="$(BIN):$$PATH" models/recipe/build.sh $(CORPORA) $(WORK) $(if $(WITHOUT),--without $(WITHOUT))

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import queue
 import shutil
 import uuid
 from contextlib import contextmanager
@@ -131,3 +132,19 @@ def serving(folder, model, *options, port=None, **environment):
 def say(url, sender, text):
     answer = requests.post(f"{url}/webhooks/rest/webhook", json={"sender": sender, "message": text}, timeout=60)
     return [reply["text"] for reply in answer.json()]
+
+
+@contextmanager
+def socket_of(url, sender):
+    import socketio
+
+    client, heard = socketio.Client(), queue.Queue()
+    client.on("bot_uttered", lambda message: heard.put(message["text"]))
+    client.connect(url, transports=["polling"])
+    client.call("session_request", {"session_id": sender})
+    yield (
+        lambda text: client.emit("user_uttered", {"session_id": sender, "message": text}),
+        lambda: heard.get(timeout=20),
+    )
+    client.eio.disconnect()  # unlike client.disconnect(), this waits until the server has been told
+    assert heard.empty()

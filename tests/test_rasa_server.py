@@ -1,18 +1,15 @@
 """The plugin in a real `rasa run`, with operators on the command line."""
 
 import json
-import queue
 import shutil
 import subprocess
 import time
-from contextlib import contextmanager
 
 import pytest
 import requests
-import socketio
 
 import bots
-from bots import PERSON, say, serving
+from bots import PERSON, say, serving, socket_of
 from conftest import moodline, program, rows, write_settings
 from moodline.handoff.desk import Desk
 from moodline.handoff.operator import Operator
@@ -44,20 +41,6 @@ def desk(folder):
 def url(folder, desk):
     with serving(folder, "moodline.tar.gz", "--enable-api") as url:
         yield url
-
-
-@contextmanager
-def socket_of(url, sender):
-    client, heard = socketio.Client(), queue.Queue()
-    client.on("bot_uttered", lambda message: heard.put(message["text"]))
-    client.connect(url, transports=["polling"])
-    client.call("session_request", {"session_id": sender})
-    yield (
-        lambda text: client.emit("user_uttered", {"session_id": sender, "message": text}),
-        lambda: heard.get(timeout=20),
-    )
-    client.eio.disconnect()  # unlike client.disconnect(), this waits until the server has been told
-    assert heard.empty()
 
 
 def command(folder, *arguments):

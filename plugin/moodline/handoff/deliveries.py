@@ -14,6 +14,8 @@ _UNSENT = sa.select(deliveries).where(deliveries.c.sent.is_(None)).order_by(deli
 _UNSENT_TO = _UNSENT.where(deliveries.c.conversation == sa.bindparam("conversation"))
 # After this many seconds nobody is still at the chat. What is unsent then waits for the customer's next message.
 FRESH = 3600
+# A server that dies while sending keeps the others waiting for this many seconds.
+LEASE = 20
 
 
 def add_delivery(connection: Connection, delivery: Delivery) -> bool:
@@ -27,6 +29,17 @@ def unsent(connection: Connection, conversation: str) -> list[Delivery]:
 def fresh_unsent(connection: Connection, source: str) -> list[Delivery]:
     query = _UNSENT.where(deliveries.c.source == source, deliveries.c.time > time.time() - FRESH)
     return [Delivery.of(row) for row in connection.execute(query).mappings()]
+
+
+def claim(connection: Connection, conversation: str, first: str) -> bool:
+    """Whether the caller may send a conversation's deliveries, from the one with the id `first` on."""
+    is_free = sa.or_(deliveries.c.claimed.is_(None), deliveries.c.claimed < time.time() - LEASE)
+    this = (deliveries.c.conversation == conversation, deliveries.c.id == first, deliveries.c.sent.is_(None), is_free)
+    return bool(connection.execute(deliveries.update().where(*this).values(claimed=time.time())).rowcount)
+
+
+def release(connection: Connection, conversation: str) -> None:
+    connection.execute(deliveries.update().where(deliveries.c.conversation == conversation).values(claimed=None))
 
 
 def mark_sent(connection: Connection, conversation: str, ids: Sequence[str]) -> None:

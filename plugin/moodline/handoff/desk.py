@@ -100,9 +100,15 @@ class Desk:
         with self.database.read() as connection:
             return deliveries.fresh_unsent(connection, source)
 
+    def claim(self, conversation: str, first: str) -> bool:
+        with self.database.write() as connection:
+            return deliveries.claim(connection, conversation, first)
+
     def mark_sent(self, conversation: str, ids: Sequence[str]) -> None:
+        """This also ends the caller's claim on those that it could not send."""
         with self.database.write() as connection:
             deliveries.mark_sent(connection, conversation, ids)
+            deliveries.release(connection, conversation)
 
     def forget(self, conversation: str) -> dict[str, int]:
         Spool(self.settings.state).forget(conversation)

@@ -52,6 +52,7 @@ def begin(
         outcome=outcome,
         queue=decision.queue if decision else "default",
         priority=decision.priority if decision else "normal",
+        turn=turn.id,
         decision=decision.to_dict() if decision else None,
         source=turn.source,
         channel=turn.channel,

@@ -25,7 +25,7 @@ class Queued(NamedTuple):
     turn: LoggedTurn | None
 
     def to_dict(self) -> dict[str, Any]:
-        return {**self.handoff.to_dict(), "turn": self.turn.to_dict() if self.turn else None}
+        return {**self.handoff.to_dict(), "latest": self.turn.to_dict() if self.turn else None}
 
 
 def queued(connection: Connection, handoff: Handoff) -> Queued:

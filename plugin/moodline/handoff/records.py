@@ -21,7 +21,7 @@ TRANSFERRED = "transferred"
 
 @dataclass(frozen=True, slots=True)
 class Handoff:
-    """`decision` is None where an operator stepped in unasked. `outcome` says why it is over."""
+    """`turn` is the id of the one at which it began. `decision` is None where an operator stepped in unasked."""
 
     id: str
     conversation: str
@@ -31,6 +31,7 @@ class Handoff:
     queue: str | None = None
     priority: str | None = None
     operator: str | None = None
+    turn: str | None = None
     decision: dict[str, Any] | None = None
     source: str | None = None
     channel: str | None = None
@@ -51,7 +52,7 @@ class Handoff:
 
 @dataclass(frozen=True, slots=True)
 class Delivery:
-    """An operator's `text`, or the name of one of Moodline's lines."""
+    """An operator's `text`, or the name of one of Moodline's lines. One that is not in the store has no `time`."""
 
     conversation: str
     id: str

@@ -72,10 +72,13 @@ class Acting:
         if not (handoff and handoff.is_open):
             await self._chat.say(Line(NOBODY))
             return False
-        await self._run_action()
+        is_ours = handoff.turn == turn.id  # else another server, or an operator, was quicker
+        if is_ours:
+            await self._run_action()
         self._unfill()
         pausing.mirror(self._tracker, handoff.id)
-        await self._chat.say(line)
+        if is_ours:
+            await self._chat.say(line)
         return True
 
     async def _to_action(self, turn: LoggedTurn, earlier: Sequence[LoggedTurn], line: Line) -> bool:
@@ -97,7 +100,7 @@ class Acting:
         entries = [Entry(sender, session_start(self._tracker)), *(Entry(sender, other) for other in earlier)]
 
         def too_late(handoff: Handoff) -> None:
-            if handoff.state == WAITING:
+            if handoff.state == WAITING and handoff.turn == turn.id:
                 plugin.desk.withdraw(handoff)
 
         try:

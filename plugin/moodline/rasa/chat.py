@@ -54,7 +54,7 @@ class Chat:
 
     async def deliver(self, deliveries: Sequence[Delivery]) -> None:
         """Put each delivery in the tracker once, and send it once, in order. One that fails holds back the rest."""
-        if not deliveries:
+        if not deliveries or (self.output and not await self._claim(deliveries)):
             return
         await self.ensure_session()
         spoken = (event for event in self.tracker.events if isinstance(event, (BotUttered, AgentUttered)))
@@ -119,9 +119,17 @@ class Chat:
             message = event.message() if isinstance(event, BotUttered) else {"text": event.text}
             await self.output.send_response(self.sender, {key: message[key] for key in message if key != NOTE})
 
+    async def _claim(self, deliveries: Sequence[Delivery]) -> bool:
+        """Rasa's Redis lock can let two servers in at once, so the database picks one, if it answers."""
+        first = next((one for one in deliveries if one.time and (self.sender, one.id) not in self.plugin.sent), None)
+        try:
+            return not first or await self.plugin.writing.run(lambda: self.plugin.desk.claim(self.sender, first.id))
+        except StoreError:
+            return True
+
     async def _mark_sent(self, ids: list[str]) -> None:
         try:
-            if ids:
+            if self.output:
                 await self.plugin.writing.run(lambda: self.plugin.desk.mark_sent(self.sender, ids))
         except StoreError as error:
             log.warning("Moodline will mark its messages as sent later. %s", error)

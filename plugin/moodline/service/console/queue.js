@@ -38,9 +38,9 @@ function openRow(handoff) {
   const owner = handoff.operator === session().name ? "you" : handoff.operator;
   const attributes = { class: "primary", "data-key": `take ${handoff.id}`, "aria-label": `Take ${handoff.conversation}` };
   return [
-    [conversationLink(handoff.conversation), excerpt(handoff.turn?.text)],
+    [conversationLink(handoff.conversation), excerpt(handoff.latest?.text)],
     reason(handoff.decision),
-    feeling(handoff.turn),
+    feeling(handoff.latest),
     [handoff.priority, handoff.queue !== "default" && h("small", {}, handoff.queue)],
     since(handoff.opened),
     owner ? `With ${owner}` : button("Take", () => take(handoff.conversation), attributes),
@@ -52,7 +52,7 @@ function sections({ handoffs, missed, alerts, operators, handoffs_on }) {
     ? "Nobody is waiting. While this tab is open you count as present, and new handoffs appear here."
     : "Handoffs are only recorded. To take conversations, set handoff.console to true in moodline.yml, turn shadow off, and restart.";
   const missedRow = (one) => [
-    [conversationLink(one.conversation, "missed"), excerpt(one.turn?.text)],
+    [conversationLink(one.conversation, "missed"), excerpt(one.latest?.text)],
     reason(one.decision),
     OUTCOMES[one.outcome],
     `${since(one.ended)} ago`,

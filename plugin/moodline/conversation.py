@@ -9,11 +9,32 @@ from moodline.errors import MoodlineError
 CUSTOMER = "customer"
 AGENT = "agent"
 MAX_JOINED = 16
+TONES = ("calm", "discontent", "anger")
 
 _ROLES = {
     **dict.fromkeys(["customer", "user", "client", "visitor", "caller", "guest"], CUSTOMER),
     **dict.fromkeys(["agent", "bot", "chatbot", "assistant", "operator", "support", "system", "moodline"], AGENT),
 }
+
+
+class Voice(NamedTuple):
+    """How a customer's turn sounded: the probability of each tone, and how the speaker's voice moved.
+
+    `pitch` is the speaker's usual one so far, in Hz, and 0 if unknown. `higher` (semitones) and `louder` (dB) set this
+    turn against their earlier ones. `pitch_range` is in semitones.
+    """
+
+    calm: float = 0.0
+    discontent: float = 0.0
+    anger: float = 0.0
+    pitch: float = 0.0
+    pitch_range: float = 0.0
+    higher: float = 0.0
+    louder: float = 0.0
+
+    @property
+    def tone(self) -> str:
+        return max(TONES, key=lambda tone: getattr(self, tone))
 
 
 class Turn(NamedTuple):
@@ -22,6 +43,7 @@ class Turn(NamedTuple):
     speaker: str
     text: str
     author: str | None = None
+    voice: Voice | None = None
 
 
 TurnLike = Turn | Mapping[str, Any]
@@ -45,8 +67,9 @@ def parse_turns(conversation: Conversation) -> list[Turn]:
     for number, item in enumerate(items, 1):
         if isinstance(item, (dict, Mapping)):  # dict first: it spares the slow abstract check
             speaker, text, author = item.get("speaker"), item.get("text"), item.get("author")
+            voice = _voice(item, number) if "tone" in item else None
         elif isinstance(item, Turn):
-            speaker, text, author = item
+            speaker, text, author, voice = item
         else:
             raise MoodlineError(f'turn {number} must have a "speaker" and a "text", but is a {type(item).__name__}.')
         name = "" if speaker is None else normalize("NFKC", str(speaker)).strip().lower()
@@ -58,8 +81,21 @@ def parse_turns(conversation: Conversation) -> list[Turn]:
             text = _as_text(text, number)
         if name == "moodline":
             author = name
-        turns.append(Turn(role, text, author.lower() if isinstance(author, str) else None))
+        author = author.lower() if isinstance(author, str) else None
+        turns.append(Turn(role, text, author, voice if role == CUSTOMER else None))
     return turns
+
+
+def _voice(turn: Mapping[str, Any], number: int) -> Voice | None:
+    """Other programs' transcripts use "tone" for other things, so any other value is passed over."""
+    tone, measures = turn["tone"], turn.get("voice")
+    if not isinstance(tone, str) or tone not in TONES:
+        return None
+    given = measures if isinstance(measures, Mapping) else {}
+    values = [given.get(name, float(name == tone)) for name in Voice._fields]
+    if not all(isinstance(value, (int, float)) and abs(value) <= 10_000 for value in values):
+        raise MoodlineError(f'turn {number}: "voice" must hold numbers, as `moodline call --json` writes them.')
+    return Voice(*values)
 
 
 def _as_text(value: object, number: int) -> str:
@@ -77,15 +113,16 @@ class Reading(NamedTuple):
     speaker: str
     text: str
     extends: bool
+    voice: Voice | None = None
 
 
 def readings(turns: Iterable[Turn]) -> Iterator[Reading]:
     """Skip Moodline's own lines, and join each agent message to the agent messages just before it."""
     run: list[str] = []
-    for place, (speaker, text, author) in enumerate(turns):
+    for place, (speaker, text, author, voice) in enumerate(turns):
         if speaker == CUSTOMER:
             run = []
-            yield Reading(place, speaker, text, False)
+            yield Reading(place, speaker, text, False, voice)
         elif author != "moodline":
             run = [*run[1 - MAX_JOINED :], text]
             yield Reading(place, speaker, " ".join(run), len(run) > 1)

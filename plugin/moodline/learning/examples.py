@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from moodline.conversation import AGENT, history
+from moodline.conversation import AGENT, Voice, history
 from moodline.errors import MoodlineError
 from moodline.labels import Labels
 from moodline.mood import DIMENSIONS, EMOTIONS, LEVELS, SIGNALS
@@ -38,6 +38,7 @@ class Example:
     weight: float
     group: str
     language: str | None
+    voices: Sequence[Voice | None] = ()
 
     @property
     def labelled(self) -> NDArray[np.intp]:
@@ -66,6 +67,7 @@ def to_examples(record: Record) -> list[Example]:
             weight=weight,
             group=str(record.fields.get("scenario", record.place)),
             language=language if isinstance(language, str) else None,
+            voices=[reading.voice for reading in read[part]],
         )
         for part in (slice(start, start + MAX_TURNS) for start in range(0, len(read), MAX_TURNS))
     ]

@@ -8,11 +8,11 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from moodline.learning.forecaster import Forecaster, turn_features
 from moodline.learning.network import Network, WindowReader, activate
 from moodline.scoring.cues import CUES
 from moodline.scoring.exchanges import Exchanges
 from moodline.scoring.folder import ENCODER, WEIGHTS, Manifest, graph_file
-from moodline.scoring.outputs import OUTPUTS
 
 
 class _Outputs(nn.Module):
@@ -56,11 +56,14 @@ def export_network(network: Network, folder: Path, *, forecast: bool) -> None:
     export_graph(network.forward_context, turn, folder / graph_file("memory"))
     export_graph(_Outputs(network.reader), window, folder / graph_file("context"), ["rows"])
     if forecast:
-        sums = torch.from_numpy(Exchanges.empty(OUTPUTS).sums)[None]
+        sums = torch.from_numpy(Exchanges.empty(network.forecaster.turn_features).sums)[None]
         export_graph(network.forecaster, {"sums": sums}, folder / graph_file("forecast"))
 
 
 def load_network(folder: Path) -> Network:
-    network = Network(Manifest.read(folder).shape)
-    network.load_state_dict(load_file(folder / WEIGHTS))
+    network, weights = Network(Manifest.read(folder).shape), load_file(folder / WEIGHTS)
+    features = turn_features(weights["forecaster.first.members.0.weight"].shape[1])
+    if features != network.forecaster.turn_features:
+        network.forecaster = Forecaster(features)
+    network.load_state_dict(weights)
     return network.eval()

@@ -30,6 +30,11 @@ def exchange_features(sums: Tensor) -> Tensor:
     return torch.cat([sums[..., :-1] / counts.clamp(min=1), (counts + 1).log()], -1).flatten(1)
 
 
+def turn_features(inputs: int) -> int:
+    """How many features a turn has, if `exchange_features` gives this many."""
+    return inputs // (ROWS * 2) - 1
+
+
 def course(sums: Tensor, coming: Tensor) -> tuple[Tensor, Tensor]:
     """The customer's earlier score, and the outlook: the mean of the latest score and the `coming` one."""
     latest, earlier = level_score(sums[:, LATEST, 0]), sums[:, EARLIER, 0]
@@ -46,6 +51,7 @@ class Ensemble(nn.Module):
 
     def __init__(self, inputs: int) -> None:
         super().__init__()
+        self.inputs = inputs
         self.members = nn.ModuleList([nn.Linear(inputs, GUESSES), _perceptron(inputs)])
 
     def forward(self, features: Tensor) -> Tensor:
@@ -59,7 +65,7 @@ class Ensemble(nn.Module):
 
 
 class Forecaster(nn.Module):
-    """sums [batch, ROWS, 2, turn_features + 1] -> prospects [batch, 2, AHEAD, PROSPECT], risk and change [batch].
+    """sums [batch, ROWS, 2, features + 1] -> prospects [batch, 2, AHEAD, PROSPECT], risk and change [batch].
 
     `change` is in units of the trend's threshold on its side.
     """
@@ -68,14 +74,19 @@ class Forecaster(nn.Module):
     usual: Tensor
     thresholds: Tensor
 
-    def __init__(self, turn_features: int) -> None:
+    def __init__(self, features: int) -> None:
         super().__init__()
-        self.inputs = ROWS * 2 * (turn_features + 1)
-        self.first = Ensemble(self.inputs)
-        self.second = Ensemble(self.inputs + len(self.first.members) * GUESSES)
+        inputs = ROWS * 2 * (features + 1)
+        self.first = Ensemble(inputs)
+        self.second = Ensemble(inputs + len(self.first.members) * GUESSES)
         self.register_buffer("risk_scale", torch.tensor([1.0, 0.0]))
         self.register_buffer("usual", torch.tensor([1.0, 0.0]))
         self.register_buffer("thresholds", torch.ones(2))
+
+    @property
+    def turn_features(self) -> int:
+        """More than the network's outputs once it has been fitted on calls."""
+        return turn_features(self.first.inputs)
 
     def forward(self, sums: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         features = exchange_features(sums)

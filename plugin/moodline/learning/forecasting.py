@@ -1,7 +1,7 @@
 """Train the forecaster on predicted moods, and calibrate it on real chats."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -22,8 +22,8 @@ from moodline.learning.forecaster import (
     split,
 )
 from moodline.learning.losses import binary_loss, set_loss
-from moodline.scoring.exchanges import AHEAD, Exchanges
-from moodline.scoring.outputs import EMOTION, SENTIMENT
+from moodline.scoring.exchanges import AHEAD, Exchanges, voice_features
+from moodline.scoring.outputs import EMOTION, OUTPUTS, SENTIMENT
 
 FOLDS = 5
 MIN_TURNS = 6
@@ -50,11 +50,11 @@ def is_chat(example: Example) -> bool:
 
 
 def moments(chats: Sequence[Example], moods: Sequence[Tensor]) -> Moments:
-    """`moods` holds each chat's predicted outputs [turns, features]."""
+    """`moods` holds each chat's predicted outputs [turns, OUTPUTS]. If any chat has voices, all get their features."""
     rows = []
-    for chat, predicted in zip(chats, moods, strict=True):
+    for chat, predicted in _with_voices(chats, moods):
         exchanges, fold = Exchanges.empty(predicted.shape[1]), zlib.crc32(chat.group.encode()) % FOLDS
-        for turn, features in enumerate(predicted.numpy()):
+        for turn, features in enumerate(predicted):
             exchanges = exchanges.after(bool(chat.agents[turn]), features)
             agents, targets = chat.agents[turn + 1 :], chat.targets[turn + 1 :]
             coming = targets[agents == 0][:AHEAD, SENTIMENT]
@@ -62,6 +62,23 @@ def moments(chats: Sequence[Example], moods: Sequence[Tensor]) -> Moments:
                 risk = (coming[:, 2:].sum(1) == 0).any()  # a label set with negative levels only
                 rows.append((exchanges.sums, _prospects(agents, targets), risk, chat.agents[turn], chat.weight, fold))
     return Moments(*(torch.from_numpy(np.array(column, np.float32)) for column in zip(*rows, strict=True)))
+
+
+def _with_voices(chats: Sequence[Example], moods: Sequence[Tensor]) -> Iterator[tuple[Example, NDArray[np.float32]]]:
+    """A call comes twice, once unheard, so that the same forecaster still serves chats."""
+    hears = any(any(chat.voices) for chat in chats)
+    for chat, predicted in zip(chats, moods, strict=True):
+        if any(chat.voices):
+            yield chat, np.hstack([predicted.numpy(), [voice_features(voice) for voice in chat.voices]])
+        unheard = [voice_features(None)] * len(predicted)
+        yield chat, np.hstack([predicted.numpy(), unheard]) if hears else predicted.numpy()
+
+
+def _resized(sums: Tensor, features: int) -> Tensor:
+    """With the voice's features dropped or left empty, since chats may calibrate what calls taught, or the reverse."""
+    if sums.shape[-1] == features + 1:
+        return sums
+    return torch.cat([sums[..., :OUTPUTS], sums.new_zeros(*sums.shape[:-1], features - OUTPUTS), sums[..., -1:]], -1)
 
 
 def _prospects(agents: NDArray[np.float32], targets: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -111,7 +128,7 @@ def calibrate_forecaster(forecaster: Forecaster, data: Moments) -> None:
     data = Moments(*(column[data.is_agent == 0] for column in data))
     forecaster.risk_scale = torch.tensor([1.0, 0.0])  # a model to train from brings its own
     with torch.no_grad():
-        prospects, risk, _ = forecaster.eval()(data.sums)
+        prospects, risk, _ = forecaster.eval()(_resized(data.sums, forecaster.turn_features))
     forecaster.risk_scale = fit_platt(risk.logit(1e-6), data.risk)
 
     earlier, outlook = course(data.sums, level_score(prospects[:, 0]).mean(1))

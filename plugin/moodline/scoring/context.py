@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from moodline.conversation import Voice
 from moodline.mood import Mood
 from moodline.scoring import language
 from moodline.scoring.cues import Surface, cues
-from moodline.scoring.exchanges import Exchanges
+from moodline.scoring.exchanges import Exchanges, voice_features
 from moodline.scoring.folder import Manifest, graph_file, open_graph
 from moodline.scoring.messages import Message
 from moodline.scoring.outputs import OUTPUTS, to_forecast, to_mood
@@ -46,12 +47,14 @@ class ContextReader:
         self._memory = open_graph(folder / graph_file("memory"))
         self._context = open_graph(folder / graph_file("context"))
         self._forecast = open_graph(folder / graph_file("forecast")) if "forecast" in manifest.outputs else None
+        features = self._forecast.get_inputs()[0].shape[-1] - 1 if self._forecast else OUTPUTS
+        self._hears = features > OUTPUTS
         self._languages = language.LanguageChooser(manifest.languages)
         memory, nothing = np.zeros((3, 1, manifest.shape.hidden), np.float32), language.evidence("")
         outputs, prior = np.zeros(OUTPUTS, np.float32), self._languages.prior(nothing)
-        self.start = State(memory, (), outputs, Exchanges.empty(OUTPUTS), nothing, nothing, prior)
+        self.start = State(memory, (), outputs, Exchanges.empty(features), nothing, nothing, prior)
 
-    def advance(self, state: State, is_agent: bool, message: Message) -> State:
+    def advance(self, state: State, is_agent: bool, message: Message, voice: Voice | None = None) -> State:
         """The state after one more turn."""
         past = state.window[-self._manifest.shape.past :]
         turn_cues = cues(message.surface, (node.surface for node in past if node.is_agent == is_agent))
@@ -72,7 +75,8 @@ class ContextReader:
             prior = self._languages.prior(agent)
         else:
             customer = customer + message.evidence
-        return State(memory, window, outputs, state.exchanges.after(is_agent, outputs), customer, agent, prior)
+        features = np.concatenate([outputs, voice_features(voice)]) if self._hears else outputs
+        return State(memory, window, outputs, state.exchanges.after(is_agent, features), customer, agent, prior)
 
     def read(self, window: Sequence[Node], later: int = 0) -> Floats:
         """The outputs for the turn that has `later` turns after it in the window."""

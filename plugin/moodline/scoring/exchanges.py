@@ -1,14 +1,27 @@
 """Merge turns into exchanges, the forecaster's input. An exchange is what the agent says and the customer answers."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from moodline.conversation import Voice
+
 WINDOW = 3
 AHEAD = 3
 LATEST, EARLIER, ROWS = WINDOW, WINDOW + 1, WINDOW + 2
+VOICE = len(Voice._fields) + 1
 _FADE = np.float32(0.7)
+
+
+def voice_features(voice: Voice | None) -> NDArray[np.float32]:
+    """VOICE numbers of about unit size. The first says that the turn was heard, and all are 0 if it was not."""
+    if voice is None:
+        return np.zeros(VOICE, np.float32)
+    octaves = math.log2(voice.pitch / 160) if voice.pitch > 0 else 0
+    movement = voice.pitch_range / 12, voice.higher / 12, voice.louder / 20
+    return np.array([1, voice.calm, voice.discontent, voice.anger, octaves, *movement], np.float32).clip(-2, 2)
 
 
 class Exchanges(NamedTuple):
@@ -16,7 +29,7 @@ class Exchanges(NamedTuple):
 
     `sums` is [ROWS, 2, features + 1]: for each speaker (customer first), turns' features added up, then their number.
     The rows are the last WINDOW exchanges (newest first), the LATEST turn alone, and a fading sum of all EARLIER ones.
-    A turn's features are the network's outputs; any others, such as a voice's, can be appended to them.
+    A turn's features are the network's outputs, then its `voice_features` if the forecaster was trained on calls.
     """
 
     sums: NDArray[np.float32]

@@ -86,7 +86,7 @@ class Scorer:
         return [reading.text for reading in read[self._longest_known(_prefix_keys(read))[0] :]]
 
     def _advance(self, state: State, reading: Reading) -> State:
-        return self._context.advance(state, reading.speaker == AGENT, self._messages.read(reading.text))
+        return self._context.advance(state, reading.speaker == AGENT, self._messages.read(reading.text), reading.voice)
 
     def _longest_known(self, keys: Sequence[bytes]) -> tuple[int, State]:
         with self._lock:
@@ -117,7 +117,9 @@ class Scorer:
 def _prefix_keys(read: Iterable[Reading]) -> list[bytes]:
     """One key for each start of the conversation."""
     hasher, keys = blake2b(digest_size=16), []
-    for _, speaker, text, _ in read:
+    for _, speaker, text, _, voice in read:
+        if voice:
+            hasher.update(repr(voice).encode())
         hasher.update(f"{speaker}{len(text)}:{clip(text)}".encode("utf-8", "surrogatepass"))
         keys.append(hasher.digest())
     return keys

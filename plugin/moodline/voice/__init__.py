@@ -1,0 +1,34 @@
+"""Audio in, turns with a tone out. It needs the extra `voice`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from moodline.errors import MoodlineError
+from moodline.voice.call import Call, CallTurn
+
+if TYPE_CHECKING:
+    from moodline.voice.reader import CallReader
+
+__all__ = ["Call", "CallReader", "CallTurn", "needs_extra"]
+
+
+@contextmanager
+def needs_extra() -> Iterator[None]:
+    """Turn a missing package into the command that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MoodlineError(
+            f'Reading audio needs {error.name}. In your clone of Moodline, run: pip install ".[voice]"'
+        ) from None
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that the types above need no extra.
+    if name == "CallReader":
+        with needs_extra():
+            from moodline.voice.reader import CallReader
+
+        return CallReader
+    raise AttributeError(f"module 'moodline.voice' has no attribute {name!r}")

@@ -13,15 +13,18 @@ _LEAST_SHARE = 2
 
 def speech_by_channel(left: Samples, right: Samples, finder: SpeechFinder) -> list[list[Span]] | None:
     """Each channel's speech without the other's echo, or None if the two carry the same sound."""
+    chances = np.array([finder.chances(left), finder.chances(right)])
+    if not all(spans := [finder.find(left, chances[0]), finder.find(right, chances[1])]):
+        return spans
     levels = np.array([_levels(left), _levels(right)])
     # Each is measured from its own loud speech, since one end of a call is often far louder than the other.
-    levels -= np.percentile(maximum_filter1d(levels, 2 * _ECHO_DELAY + 1), 98, axis=1, keepdims=True)
-    balance = (levels[0] - levels[1])[levels.max(0) > -_AUDIBLE]
+    levels -= [[np.percentile(own[heard >= 0.5], 95)] for own, heard in zip(levels, chances, strict=True)]
+    balance = (levels[0] - levels[1])[((levels > -_AUDIBLE) & (chances >= 0.5)).any(0)]
     if np.ptp(np.percentile(balance, [_LEAST_SHARE, 100 - _LEAST_SHARE])) < _APART:
-        spans = [finder.find(left), finder.find(right)]
-        return None if all(spans) else spans
-    peaks = maximum_filter1d(levels, 2 * _ECHO_DELAY + 1)
-    return [finder.find(left, peaks[1] - peaks[0] > _ECHO), finder.find(right, peaks[0] - peaks[1] > _ECHO)]
+        return None
+    peaks, speaking = (maximum_filter1d(rows, 2 * _ECHO_DELAY + 1) for rows in (levels, chances))
+    chances[(peaks[::-1] - peaks > _ECHO) & (speaking[::-1] >= 0.5)] = 0
+    return [finder.find(left, chances[0]), finder.find(right, chances[1])]
 
 
 def _levels(samples: Samples) -> Samples:

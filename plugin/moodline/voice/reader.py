@@ -68,7 +68,7 @@ class CallReader:
             self._transcriber.check(language)
         with self._lock:
             recording = read_audio(source)
-            found = self.separate(recording, speakers)
+            found = self.separate(recording, 1 if customer in BY_CHANNEL else speakers)
             if customer in BY_CHANNEL and not found[0].channel:
                 raise MoodlineError("the speakers share a channel, so give the customer as first or second.")
             texts, language = self._transcriber.transcribe([speaker.speech for speaker in found], language)
@@ -123,7 +123,7 @@ def _grouped(texts: Sequence[dict[Span, str]]) -> list[list[_Stretch]]:
         own, span = latest.get(stretch.speaker), stretch.span
         if (
             own
-            and turns[-1][-1].span.end <= own[-1].span.end
+            and max(turn[-1].span.end for turn in latest.values()) == own[-1].span.end
             and span.start - own[-1].span.end <= _LONGEST_PAUSE
             and span.end - own[0].span.start <= _LONGEST_TURN
         ):

@@ -5,7 +5,6 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from moodline.scoring.folder import open_graph
 from moodline.voice.audio import RATE, Samples, Span, quietest
@@ -26,12 +25,9 @@ class SpeechFinder:
         graph = distribution("silero-vad").locate_file("silero_vad/data/silero_vad_16k_sequence.onnx")
         self._graph = open_graph(Path(str(graph)))
 
-    def find(self, samples: Samples, muted: NDArray[np.bool_] | None = None) -> list[Span]:
-        """Stretches of speech, in order, and none longer than _LONGEST. `muted` marks frames that hold none."""
-        # The detector misses some speech after digital silence, and some breathy speech in noise, so it hears both.
-        chances, step = np.maximum(self._chances(samples, 0), self._chances(samples, _NOISE)), FRAME / RATE
-        if muted is not None:
-            chances[muted] = 0
+    def find(self, samples: Samples, chances: Samples | None = None) -> list[Span]:
+        """Stretches of speech, in order, and none longer than _LONGEST."""
+        chances, step = self.chances(samples) if chances is None else chances, FRAME / RATE
         edges = np.flatnonzero(np.diff(chances >= _GOES_ON, prepend=False, append=False)).reshape(-1, 2).tolist()
         spans: list[Span] = []
         for first, last in edges:
@@ -45,8 +41,13 @@ class SpeechFinder:
         )
         return [part for span in padded for part in _shortened(samples, span)]
 
-    def _chances(self, samples: Samples, noise: float) -> Samples:
-        """The chance of speech in each frame. The detector misses faint speech, so a faint channel is turned up."""
+    def chances(self, samples: Samples) -> Samples:
+        """The chance of speech in each FRAME."""
+        # The detector misses some speech after digital silence, and some breathy speech in noise, so it hears both.
+        return np.maximum(self._listen(samples, 0), self._listen(samples, _NOISE))
+
+    def _listen(self, samples: Samples, noise: float) -> Samples:
+        """The detector misses faint speech, so a faint channel is turned up."""
         peak = float(np.abs(samples[::7]).max(initial=0))
         gain = np.float32(np.clip(0.5 / max(peak, 1e-6), 1, _MOST_GAIN))
         rng = np.random.default_rng(0)

@@ -22,6 +22,7 @@ _GAP = 0.3
 _TOKENS_A_SECOND, _MOST_TOKENS = 12, 440
 _PROMPT, _BATCH = 4, 4
 _WORTH_A_SECOND_TRY = 0.8
+_NO_SPEECH, _UNSURE = 0.6, -1.0  # the thresholds of Whisper's authors
 _UNSPACED = {"zh", "ja", "th", "lo", "my", "yue"}
 
 
@@ -127,28 +128,39 @@ class Transcriber:
     def _placed(
         self, heard: Tensor, prompt: list[int], tokens: list[int], spans: Sequence[Span], language: str
     ) -> dict[Span, str]:
+        if (attention := self._reread(heard, prompt, tokens)) is None:
+            return {}
         pieces = [self._tokenizer.decode(token) for token in tokens]
         starts = [piece.startswith(" ") or (language in _UNSPACED and piece[:1].isalnum()) for piece in pieces]
         spoken = [any(letter.isalnum() or letter == "\ufffd" for letter in piece) for piece in pieces]
-        places = _monotonic(self._attention(heard, prompt, tokens, spans) * torch.tensor(spoken)[:, None], starts)
+        places = _monotonic(_by_span(attention, spans) * torch.tensor(spoken)[:, None], starts)
         texts = (self._tokenizer.decode(np.array(tokens)[places == place]) for place in range(len(spans)))
         return {span: text for span, text in zip(spans, texts, strict=True) if any(map(str.isalnum, text))}
 
-    def _attention(self, heard: Tensor, prompt: list[int], tokens: list[int], spans: Sequence[Span]) -> Tensor:
-        """[tokens, spans]: how much of each token's attention fell on each span."""
+    def _reread(self, heard: Tensor, prompt: list[int], tokens: list[int]) -> Tensor | None:
+        """Each token's attention to each frame, or None if Whisper hears no speech and doubts its own words."""
         self._model.set_attn_implementation("eager")  # the fused kernel does not keep its weights
         try:
-            layers = self._model.model.decoder(
-                input_ids=torch.tensor([prompt + tokens[:-1]]),
-                encoder_hidden_states=heard,
+            reread = self._model(
+                encoder_outputs=BaseModelOutput(heard),
+                decoder_input_ids=torch.tensor([prompt + tokens]),
                 output_attentions=True,
                 use_cache=False,
-            ).cross_attentions
+            )
         finally:
             self._model.set_attn_implementation("sdpa")
-        weights = torch.stack([layers[layer][0, head, -len(tokens) :] for layer, head in self._heads]).mean(0)
-        ends = [round((end - _GAP / 2) * FRAMES_A_SECOND) for end in accumulate(span.seconds + _GAP for span in spans)]
-        return torch.stack([part.sum(1) for part in weights.tensor_split(ends, 1)[:-1]], 1)
+        chances, first = reread.logits[0].log_softmax(-1), len(prompt) - 1
+        no_speech = chances[0, prompt[-1] - 1].exp()  # its token comes just before the prompt's last, "no timestamps"
+        sureness = chances[first:].gather(1, torch.tensor([*tokens, self._tokenizer.eos_token_id])[:, None]).mean()
+        if no_speech > _NO_SPEECH and sureness < _UNSURE:
+            return None
+        return torch.stack([reread.cross_attentions[layer][0, head, first:-1] for layer, head in self._heads]).mean(0)
+
+
+def _by_span(attention: Tensor, spans: Sequence[Span]) -> Tensor:
+    """[tokens, frames] -> [tokens, spans]."""
+    ends = [round((end - _GAP / 2) * FRAMES_A_SECOND) for end in accumulate(span.seconds + _GAP for span in spans)]
+    return torch.stack([part.sum(1) for part in attention.tensor_split(ends, 1)[:-1]], 1)
 
 
 def _windows(speakers: Sequence[Speech]) -> Iterator[_Window]:

@@ -26,7 +26,7 @@ lint: .venv/has-dev
 benchmarks: .venv/has-dev
 	$(BIN)/python benchmarks/speed.py --data $(CORPORA)
 	$(BIN)/python benchmarks/accuracy.py --data $(CORPORA)
-	for name in rules plugin service; do $(BIN)/python benchmarks/$$name.py --data $(CORPORA) || exit; done
+	for name in rules plugin service voice; do $(BIN)/python benchmarks/$$name.py --data $(CORPORA) || exit; done
 
 model: .venv/has-dev
 	PATH="$(BIN):$$PATH" models/recipe/build.sh $(CORPORA) $(WORK) $(if $(WITHOUT),--without $(WITHOUT))
@@ -41,7 +41,7 @@ $(BOT): rasa_project/config.yml rasa_project/domain.yml $(wildcard rasa_project/
 	@touch $@
 
 .venv/has-dev: pyproject.toml constraints.txt | .venv
-	$(INSTALL) ".[rasa,train,dev,benchmarks]"
+	$(INSTALL) ".[rasa,train,voice,dev,benchmarks]"
 	@touch $@ .venv/has-rasa
 
 .venv: | $(UV)

@@ -28,6 +28,11 @@ learning:
   ratio: 3        # old samples rehearsed for each new correction
   base:           # a folder from `moodline train`, in place of the shipped model
 
+calls:            # recordings that are uploaded to `moodline serve`
+  tone: false     # true infers emotion from the customer's voice; in the EU you must tell them
+  whisper: openai/whisper-base
+  head:           # a tone head from `moodline train-tone`, in place of the shipped one
+
 # The first rule that holds decides the turn.
 rules:
   - name: asks_for_a_person

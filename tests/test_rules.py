@@ -53,6 +53,7 @@ def by_default(*turns):
         ({"window": {"turns": 3, "times": 2, "of": NEGATIVE}}, [BAD, CALM, BAD, CALM, CALM], "..x.."),
         ({"change": {"at_most": -1}}, [BUTTON, said(felt=mood(0.5)), CALM, BAD], "...x"),
         ({"trend": "worsening", "risk": {"above": 0.5}}, [said(felt=mood(trend="worsening", risk=0.6)), BAD], "x."),
+        ({"tone": ["anger", "discontent"]}, [said(tone="anger"), said(tone="calm"), BAD], "x.."),
         ({"expected_score": {"below": 0}}, [BAD, CALM], "x."),
         (
             {"fallbacks": {"at_least": 2}},

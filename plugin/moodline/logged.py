@@ -9,13 +9,15 @@ from moodline.decision import Decision
 from moodline.mood import Mood
 
 FALLBACK_INTENT = "nlu_fallback"
+RECORDING = "call"
 
 
 @dataclass(frozen=True, slots=True)
 class LoggedTurn:
     """`held` marks a customer's turn while a person had the conversation, and `response` names what the bot said.
 
-    `source` is how the turn reached Moodline, and so how a reply gets back: "rasa" or "api".
+    `source` is how the turn reached Moodline, and so how a reply gets back: "rasa", "api", or RECORDING, in
+    which it has a `start` in seconds.
     """
 
     speaker: str
@@ -28,6 +30,8 @@ class LoggedTurn:
     channel: str | None = None
     intent: str | None = None
     response: str | None = None
+    tone: str | None = None
+    start: float | None = None
     slots: dict[str, Any] = field(default_factory=dict)
     fallback: bool = False
     held: bool = False
@@ -44,6 +48,7 @@ class LoggedTurn:
             turn.text,
             turn.author,
             **named,
+            tone=turn.voice.tone if turn.voice else None,
             slots=slots if isinstance(slots, dict) else {},
             fallback=_is_true(fields.get("fallback")) or fields.get("intent") == FALLBACK_INTENT,
             held=_is_true(fields.get("held")),
@@ -66,6 +71,8 @@ class LoggedTurn:
     def to_dict(self) -> dict[str, Any]:
         """The turn as a transcript gives it, without the fields that are empty."""
         fields = {name: value for name in self.__slots__ if (value := getattr(self, name)) or name == "text"}
+        if self.start is not None:
+            fields["start"] = self.start
         return fields | {name: fields[name].to_dict() for name in ("mood", "decision") if name in fields}
 
 

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from moodline.cli import feedback, handoff, versions
+from moodline.cli.call import call
 from moodline.cli.doctor import doctor
 from moodline.cli.evaluate import evaluate
 from moodline.cli.export import export
@@ -14,6 +15,7 @@ from moodline.cli.replay import replay
 from moodline.cli.retrain import retrain
 from moodline.cli.score import score
 from moodline.cli.serve import serve
+from moodline.cli.tone import tone, train_tone
 from moodline.cli.train import train
 from moodline.errors import MoodlineError
 
@@ -24,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in score, init, doctor, replay, serve, export, forget, retrain, evaluate, train:
+for command in score, init, doctor, replay, serve, export, forget, retrain, call, tone, evaluate, train, train_tone:
     app.command()(command)
 for name, group in ("handoff", handoff), ("feedback", feedback), ("versions", versions):
     app.add_typer(group.app, name=name)

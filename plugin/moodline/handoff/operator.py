@@ -12,7 +12,7 @@ from moodline.handoff import lifecycle, presence
 from moodline.handoff.deliveries import add_delivery
 from moodline.handoff.desk import Desk
 from moodline.handoff.records import TAKEN, WAITING, Delivery, Handoff
-from moodline.logged import LoggedTurn
+from moodline.logged import RECORDING, LoggedTurn
 from moodline.masking import mask_cards
 from moodline.store.database import Connection
 from moodline.store.entries import Entry
@@ -75,6 +75,8 @@ class Operator:
 
     def _step_in(self, connection: Connection, conversation: str) -> Handoff:
         turn = self._last_turn(connection, conversation)
+        if turn.source == RECORDING:
+            raise ConflictError("This is a recorded call, so there is nobody to talk to.")
         if not self._settings.has_operators:
             raise ConflictError("Handoffs are only recorded. In moodline.yml, set handoff.console and turn shadow off.")
         return lifecycle.begin(connection, self._settings, conversation, replace(turn, decision=None))

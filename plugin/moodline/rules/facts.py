@@ -43,6 +43,7 @@ FACTS: dict[str, Fact] = {
     "expected_score": _expected_score,
     "change": _change,
     "fallbacks": lambda moment: moment.fallbacks,
+    "tone": lambda moment: moment.turn.tone,
     "turn": lambda moment: moment.number,
     "intent": lambda moment: moment.turn.intent or "",
     "channel": lambda moment: moment.turn.channel or "",

@@ -6,29 +6,29 @@ from typing import Any
 from moodline.conversation import CUSTOMER, Turn, parse_turns, readings
 from moodline.errors import MoodlineError
 from moodline.labels import parse_correction
-from moodline.service.service import Call, FieldError
+from moodline.service.service import FieldError, Request
 from moodline.store.corrections import correct_history, correct_stored_turn
 from moodline.store.entries import Correction
 
 
-def analyze(call: Call) -> dict[str, Any]:
-    return call.service.scorer.score(_turns(call.fields), explain=call.fields.get("explain", False)).to_dict()
+def analyze(request: Request) -> dict[str, Any]:
+    return request.service.scorer.score(_turns(request.fields), explain=request.fields.get("explain", False)).to_dict()
 
 
-def feedback(call: Call) -> dict[str, Any]:
-    fields = call.fields
-    sentiment, operator = parse_correction(fields["sentiment"]), call.operator or fields.get("operator")
+def feedback(request: Request) -> dict[str, Any]:
+    fields = request.fields
+    sentiment, operator = parse_correction(fields["sentiment"]), request.operator or fields.get("operator")
     correction = Correction(fields.get("id", ""), time.time(), sentiment, operator, fields.get("turn"))
     if "turn" in fields:
         if "conversation" not in fields or fields.keys() & {"text", "turns"}:
             raise FieldError('A stored "turn" needs its "conversation", and no "text" or "turns".', "turn")
-        with call.service.database.write() as connection:
+        with request.service.database.write() as connection:
             return correct_stored_turn(connection, fields["conversation"], correction)._asdict()
     turns = _turns(fields)
     if turns[-1].speaker != CUSTOMER:
         raise FieldError("The last turn is the one that is labelled, and must be a customer's.", "turns")
-    predicted = call.service.scorer.score(turns).label
-    with call.service.database.write() as connection:
+    predicted = request.service.scorer.score(turns).label
+    with request.service.database.write() as connection:
         return correct_history(connection, fields.get("conversation"), correction, turns, predicted)._asdict()
 
 

@@ -1,18 +1,21 @@
 """The ASGI application. The event loop only moves bytes: parsing, scoring and the database run on threads."""
 
 import asyncio
+import io
 import json
 import logging
+import tempfile
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import ClientDisconnect
+from starlette.requests import Request as Http
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
@@ -21,12 +24,13 @@ from moodline.scoring.parallel import cores
 from moodline.scoring.prompt import warm_up
 from moodline.service.access import ForbiddenError, UnknownCallerError
 from moodline.service.operations import DESCRIPTION, NotJsonError, Operation, operations
-from moodline.service.service import Call, FieldError, Service
+from moodline.service.service import FieldError, Request, Service
 from moodline.upkeep import start_upkeep
 
 log = logging.getLogger(__name__)
 
 MAX_BODY = 1_000_000
+MAX_FILE = 500_000_000
 CONSOLE = Path(__file__).with_name("console")
 _MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
@@ -50,11 +54,11 @@ _STATUSES = {
     TooLargeError: 413,
     StoreError: 503,
 }
-Endpoint = Callable[[Request], Awaitable[Response]]
+Endpoint = Callable[[Http], Awaitable[Response]]
 
 
 def create_app(service: Service) -> Starlette:
-    threads = {"scoring": ThreadPoolExecutor(cores()), "store": ThreadPoolExecutor(16)}
+    threads = {"scoring": ThreadPoolExecutor(cores()), "store": ThreadPoolExecutor(16), "voice": ThreadPoolExecutor(1)}
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
@@ -78,17 +82,17 @@ def create_app(service: Service) -> Starlette:
 
 
 def _endpoint(service: Service, methods: dict[str, Operation], threads: dict[str, ThreadPoolExecutor]) -> Endpoint:
-    async def endpoint(request: Request) -> Response:
+    async def endpoint(request: Http) -> Response:
         operation, began = methods["GET" if request.method == "HEAD" else request.method], time.perf_counter()
-
-        def answer() -> Response:
-            result = operation.handler(Call(service, operation.fields(body, request.query_params), operator))
-            return result if isinstance(result, Response) else _json(result, operation.status)
 
         try:
             operator = service.access.check(request.headers, operation.roles)
-            body = await _body(request)
-            response = await asyncio.get_running_loop().run_in_executor(threads[operation.work], answer)
+            with tempfile.TemporaryFile() if operation.takes_file else io.BytesIO() as body:
+                await _receive(request, body, MAX_FILE if operation.takes_file else MAX_BODY)
+                arguments = service, operation, operator, body, request.query_params
+                response = await asyncio.get_running_loop().run_in_executor(
+                    threads[operation.work], _answer, *arguments
+                )
         except Exception as error:
             response = _refusal(operation, error)
         service.meters.observe(operation.name, response.status_code, time.perf_counter() - began)
@@ -97,16 +101,23 @@ def _endpoint(service: Service, methods: dict[str, Operation], threads: dict[str
     return endpoint
 
 
-async def _body(request: Request) -> bytes:
-    body = bytearray()
-    if int(request.headers.get("content-length", 0)) <= MAX_BODY:
+async def _receive(request: Http, body: IO[bytes], limit: int) -> None:
+    if int(request.headers.get("content-length", 0)) <= limit:
         async for chunk in request.stream():
-            body += chunk
-            if len(body) > MAX_BODY:
+            body.write(chunk)
+            if body.tell() > limit:
                 break
         else:
-            return bytes(body)
-    raise TooLargeError(f"The body is larger than the limit of {MAX_BODY:,} bytes.")
+            body.seek(0)
+            return
+    raise TooLargeError(f"The body is larger than the limit of {limit:,} bytes.")
+
+
+def _answer(
+    service: Service, operation: Operation, operator: str | None, body: Any, query: Mapping[str, str]
+) -> Response:
+    result = operation.handler(Request(service, operation.fields(body, query), operator, body))
+    return result if isinstance(result, Response) else _json(result, operation.status)
 
 
 def _refusal(operation: Operation, error: Exception) -> Response:
@@ -122,7 +133,7 @@ def _refusal(operation: Operation, error: Exception) -> Response:
     )
 
 
-def _unrouted(_: Request, error: Any) -> Response:
+def _unrouted(_: Http, error: Any) -> Response:
     return _json({"error": f"{error.detail}. /openapi.json lists the operations."}, error.status_code, error.headers)
 
 
@@ -131,7 +142,7 @@ def _json(content: Any, status: int = 200, headers: dict[str, str] | None = None
 
 
 def _page(file: Path) -> Endpoint:
-    async def endpoint(_: Request) -> Response:
+    async def endpoint(_: Http) -> Response:
         return FileResponse(file, headers=_PAGE_HEADERS, media_type=_MEDIA_TYPES[file.suffix])
 
     return endpoint

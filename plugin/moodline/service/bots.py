@@ -9,35 +9,35 @@ from moodline.handoff.deliveries import mark_sent, unsent
 from moodline.handoff.records import Delivery
 from moodline.lines import Line
 from moodline.service.running import SOURCE, Running
-from moodline.service.service import Call
+from moodline.service.service import Request
 
 
-def add_turns(call: Call) -> dict[str, Any]:
-    name = call.fields["conversation"]
-    running = Running(call.service, name, new_session=call.fields.get("new_session", False))
-    added = [running.add(fields) for fields in call.fields["turns"]]
+def add_turns(request: Request) -> dict[str, Any]:
+    name = request.fields["conversation"]
+    running = Running(request.service, name, new_session=request.fields.get("new_session", False))
+    added = [running.add(fields) for fields in request.fields["turns"]]
     last = next((turn.to_dict() for turn, _ in reversed(added) if turn.speaker == CUSTOMER), {})
-    standing = call.service.desk.standing(name)
+    standing = request.service.desk.standing(name)
     return {
         "mood": last.get("mood"),
         "decision": last.get("decision"),
         "owner": "waiting" if standing.is_waiting else "operator" if standing.handoff else "bot",
         "answer": bool(last) and not (standing.handoff or last.get("held")),
         "say": [{"line": line.response, "text": line.text} for _, line in added if line],
-        "deliveries": _worded(call, standing.unsent),
+        "deliveries": _worded(request, standing.unsent),
     }
 
 
-def list_deliveries(call: Call) -> dict[str, Any]:
-    desk, name = call.service.desk, call.fields.get("conversation")
-    return {"deliveries": _worded(call, desk.standing(name).unsent if name else desk.fresh_unsent(SOURCE))}
+def list_deliveries(request: Request) -> dict[str, Any]:
+    desk, name = request.service.desk, request.fields.get("conversation")
+    return {"deliveries": _worded(request, desk.standing(name).unsent if name else desk.fresh_unsent(SOURCE))}
 
 
-def confirm_deliveries(call: Call) -> dict[str, Any]:
-    name = call.fields["conversation"]
-    running = Running(call.service, name)
-    with call.service.database.write(about=name) as connection:
-        sent = [one for one in unsent(connection, name) if one.source == SOURCE and one.id in call.fields["ids"]]
+def confirm_deliveries(request: Request) -> dict[str, Any]:
+    name = request.fields["conversation"]
+    running = Running(request.service, name)
+    with request.service.database.write(about=name) as connection:
+        sent = [one for one in unsent(connection, name) if one.source == SOURCE and one.id in request.fields["ids"]]
         for delivery in sent:
             if delivery.line:
                 running.say(connection, Line(delivery.line), delivery.id, delivery.stored_time(time.time()))
@@ -45,13 +45,13 @@ def confirm_deliveries(call: Call) -> dict[str, Any]:
     return {"confirmed": len(sent)}
 
 
-def _worded(call: Call, deliveries: Sequence[Delivery]) -> list[dict[str, Any]]:
+def _worded(request: Request, deliveries: Sequence[Delivery]) -> list[dict[str, Any]]:
     return [
         {
             "conversation": one.conversation,
             "id": one.id,
             "line": one.line,
-            "text": Running(call.service, one.conversation).words(Line(one.line)) if one.line else one.text,
+            "text": Running(request.service, one.conversation).words(Line(one.line)) if one.line else one.text,
         }
         for one in deliveries
         if one.source == SOURCE

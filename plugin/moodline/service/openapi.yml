@@ -4,7 +4,7 @@ info:
   title: Moodline
   version: "1"
   description: >-
-    Moods, decisions and handoffs for any bot. Times are seconds since 1970. A body may have at most 1,000,000 bytes.
+    Moods, decisions and handoffs for any bot. Times are seconds since 1970. A JSON body may have at most 1,000,000 bytes.
     Every request is safe to send again.
 paths:
   /health:
@@ -96,6 +96,7 @@ paths:
                       intent: {$ref: "#/components/schemas/Id"}
                       response: {$ref: "#/components/schemas/Id"}
                       channel: {$ref: "#/components/schemas/Id"}
+                      tone: {enum: [calm, discontent, anger], description: "How the customer sounded, if you know."}
                       fallback: {type: boolean, description: The bot did not understand.}
                       secret: {type: boolean, description: Mask the whole text.}
                       slots:
@@ -123,6 +124,22 @@ paths:
                   say: {type: array, items: {type: object}, description: Lines to send before any answer.}
                   deliveries: {type: array, items: {$ref: "#/components/schemas/Delivery"}}
         default: *error
+  /v1/calls:
+    post:
+      operationId: calls.upload
+      summary: Read a recorded call of at most 500 MB, and store it as a conversation. Answers when that is done.
+      security: *anyone
+      x-work: voice
+      parameters:
+        - {name: conversation, in: query, schema: {$ref: "#/components/schemas/Id"}}
+        - {name: customer, in: query, schema: {enum: [left, right, first, second]}}
+        - {name: speakers, in: query, schema: {enum: ["1", "2"]}}
+        - {name: language, in: query, schema: {type: string, pattern: "^[a-z]{2,3}$", examples: [en]}}
+      requestBody:
+        required: true
+        description: WAV, FLAC, MP3 or Ogg.
+        content: {application/octet-stream: {schema: {type: string, format: binary}}}
+      responses: *plain
   /v1/deliveries:
     get:
       operationId: bots.list_deliveries

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from jsonschema import Draft202012Validator
 
 from moodline.errors import MoodlineError
 from moodline.mistakes import mistakes
-from moodline.service.service import Call, FieldError
+from moodline.service.service import FieldError, Request
 from moodline.yamlfiles import parse_yaml, read_text
 
 _FILE = Path(__file__).with_name("openapi.yml")
@@ -32,13 +32,14 @@ class Operation:
     method: str
     roles: set[str]
     work: str
-    handler: Callable[[Call], Any]
+    handler: Callable[[Request], Any]
     validator: Any
     has_body: bool
+    takes_file: bool
     status: int
 
-    def fields(self, body: bytes, query: Mapping[str, str]) -> dict[str, Any]:
-        fields = _parsed(body) if self.has_body else dict(query)
+    def fields(self, body: BinaryIO, query: Mapping[str, str]) -> dict[str, Any]:
+        fields = _parsed(body.read()) if self.has_body else dict(query)
         for keys, text in mistakes(self.validator, fields, "the body"):
             place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)
             raise FieldError(text, place.removeprefix(".") or "body")
@@ -60,6 +61,7 @@ def operations() -> Iterator[Operation]:
                 getattr(import_module(f"moodline.service.{module}"), function),
                 Draft202012Validator(_inlined(body["schema"] if body else _query_schema(described))),
                 body is not None,
+                "requestBody" in described and body is None,
                 int(next(iter(described["responses"]))),
             )
 

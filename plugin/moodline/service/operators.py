@@ -6,27 +6,27 @@ from moodline.handoff import presence
 from moodline.handoff.operator import Operator
 from moodline.handoff.queue import read_alerts, read_missed, read_queue
 from moodline.handoff.records import CLOSED, RETURNED
-from moodline.service.service import Call
+from moodline.service.service import Request
 
 
-def sign_in(call: Call) -> dict[str, Any]:
-    token = call.service.access.sign_in(call.fields["name"], call.fields["key"])
-    return {"name": presence.operator_name(call.fields["name"]), "token": token}
+def sign_in(request: Request) -> dict[str, Any]:
+    token = request.service.access.sign_in(request.fields["name"], request.fields["key"])
+    return {"name": presence.operator_name(request.fields["name"]), "token": token}
 
 
-def heartbeat(call: Call) -> dict[str, Any]:
-    _operator(call).beat(call.fields.get("queues"))
-    return {"present_for": call.service.settings.handoff.heartbeat}
+def heartbeat(request: Request) -> dict[str, Any]:
+    _operator(request).beat(request.fields.get("queues"))
+    return {"present_for": request.service.settings.handoff.heartbeat}
 
 
-def leave(call: Call) -> dict[str, Any]:
-    _operator(call).leave()
+def leave(request: Request) -> dict[str, Any]:
+    _operator(request).leave()
     return {}
 
 
-def queue(call: Call) -> dict[str, Any]:
-    settings = call.service.settings
-    with call.service.database.read() as connection:
+def queue(request: Request) -> dict[str, Any]:
+    settings = request.service.settings
+    with request.service.database.read() as connection:
         return {
             "handoffs": [item.to_dict() for item in read_queue(connection, settings)],
             "missed": [item.to_dict() for item in read_missed(connection)],
@@ -36,26 +36,28 @@ def queue(call: Call) -> dict[str, Any]:
         }
 
 
-def take(call: Call) -> dict[str, Any]:
-    return {"handoff": _operator(call).take(call.fields["conversation"]).to_dict()}
+def take(request: Request) -> dict[str, Any]:
+    return {"handoff": _operator(request).take(request.fields["conversation"]).to_dict()}
 
 
-def reply(call: Call) -> dict[str, Any]:
-    return {"id": _operator(call).reply(call.fields["conversation"], call.fields["text"], call.fields["id"])}
+def reply(request: Request) -> dict[str, Any]:
+    return {
+        "id": _operator(request).reply(request.fields["conversation"], request.fields["text"], request.fields["id"])
+    }
 
 
-def give_back(call: Call) -> dict[str, Any]:
-    return _end(call, RETURNED)
+def give_back(request: Request) -> dict[str, Any]:
+    return _end(request, RETURNED)
 
 
-def close(call: Call) -> dict[str, Any]:
-    return _end(call, CLOSED)
+def close(request: Request) -> dict[str, Any]:
+    return _end(request, CLOSED)
 
 
-def _end(call: Call, outcome: str) -> dict[str, Any]:
-    ended = _operator(call).end(call.fields["conversation"], outcome)
+def _end(request: Request, outcome: str) -> dict[str, Any]:
+    ended = _operator(request).end(request.fields["conversation"], outcome)
     return {"handoff": ended.to_dict() if ended else None}
 
 
-def _operator(call: Call) -> Operator:
-    return Operator(call.service.desk, call.operator or "")
+def _operator(request: Request) -> Operator:
+    return Operator(request.service.desk, request.operator or "")

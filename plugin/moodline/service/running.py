@@ -73,6 +73,7 @@ class Running:
                 **fields,
                 "text": SECRET if fields.get("secret") else text,
                 "author": "bot" if fields["speaker"] == AGENT else None,
+                "tone": fields.get("tone") if fields["speaker"] == CUSTOMER else None,
                 "time": time.time(),
                 "source": SOURCE,
                 "slots": visible_slots(slots, self._settings.rules.slots, secret),

@@ -1,7 +1,7 @@
 """What the handlers share, and what each of them is given."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, BinaryIO
 
 from moodline.errors import MoodlineError
 from moodline.handoff.desk import Desk
@@ -29,12 +29,13 @@ class Service:
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
-    """`fields` are the checked body or query. `operator` is None for a bot."""
+class Request:
+    """`fields` are the checked JSON body or query. `operator` is None for a bot."""
 
     service: Service
     fields: dict[str, Any]
     operator: str | None
+    body: BinaryIO
 
 
 class FieldError(MoodlineError):

@@ -6,17 +6,17 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.responses import Response
 
 from moodline.errors import StoreError
-from moodline.service.service import Call
+from moodline.service.service import Request
 
 
-def health(call: Call) -> dict[str, Any]:
+def health(request: Request) -> dict[str, Any]:
     try:
-        call.service.desk.standing("")
+        request.service.desk.standing("")
         status = {"status": "ok", "database": "up"}
     except StoreError:
         status = {"status": "degraded", "database": "down"}
-    return {**status, "model": call.service.scorer.manifest.name}
+    return {**status, "model": request.service.scorer.manifest.name}
 
 
-def metrics(call: Call) -> Response:
-    return Response(generate_latest(call.service.meters.registry), media_type=CONTENT_TYPE_LATEST)
+def metrics(request: Request) -> Response:
+    return Response(generate_latest(request.service.meters.registry), media_type=CONTENT_TYPE_LATEST)

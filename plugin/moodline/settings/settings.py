@@ -9,10 +9,8 @@ from moodline.decision import HANDOFF, Decision
 from moodline.errors import MoodlineError
 from moodline.project import DATABASE_VARIABLE, SETTINGS_VARIABLE, settings_path, state_folder
 from moodline.rules import Rule, Rules
-from moodline.settings.checking import SCHEMA, checked, plain
+from moodline.settings.checking import checked, plain
 from moodline.yamlfiles import parse_yaml, read_text
-
-__all__ = ["ONLY_RECORDED", "SCHEMA", "TEMPLATE", "HandoffSettings", "Settings", "StoreSettings"]
 
 TEMPLATE = Path(__file__).with_name("moodline.yml")
 MAX_BYTES = 100_000
@@ -20,6 +18,7 @@ ONLY_RECORDED = (
     "Handoffs are only recorded, so any transfer of the bot's own keeps working. To hand conversations over, name a "
     "destination under `handoff` in moodline.yml: console, webhook or action."
 )
+_SECTIONS = ("handoff", "store", "learning", "calls")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
@@ -59,6 +58,13 @@ class LearningSettings:
 
 
 @dataclass(frozen=True, slots=True)
+class CallSettings:
+    tone: bool
+    whisper: str
+    head: Path | None
+
+
+@dataclass(frozen=True, slots=True)
 class Settings:
     path: Path
     state: Path
@@ -66,6 +72,7 @@ class Settings:
     handoff: HandoffSettings
     store: StoreSettings
     learning: LearningSettings
+    calls: CallSettings
     rules: Rules
     names_languages: bool
 
@@ -77,7 +84,7 @@ class Settings:
         defaults = plain(parse_yaml(read_text(TEMPLATE), TEMPLATE), TEMPLATE)
         given = _read(path) if named or path.exists() else {}
         fields = {**defaults, **given}
-        handoff, store, learning = ({**defaults[name], **fields[name]} for name in ("handoff", "store", "learning"))
+        handoff, store, learning, calls = ({**defaults[name], **fields[name]} for name in _SECTIONS)
         times = {name: _seconds(handoff[name]) for name in ("wait", "heartbeat", "idle")}
         return cls(
             path,
@@ -92,8 +99,9 @@ class Settings:
             LearningSettings(
                 learning["every"] and _seconds(learning["every"]),
                 int(learning["ratio"]),
-                learning["base"] and path.absolute().parent / Path(learning["base"]).expanduser(),
+                _beside(path, learning["base"]),
             ),
+            CallSettings(calls["tone"], calls["whisper"], _beside(path, calls["head"])),
             Rules(tuple(map(Rule.of, fields["rules"])), tuple(fields["languages"])),
             "languages" in given,
         )
@@ -120,6 +128,10 @@ def _read(path: Path) -> dict[str, Any]:
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise MoodlineError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes.")
     return checked(parse_yaml(read_text(path), path), path)
+
+
+def _beside(settings: Path, name: str | None) -> Path | None:
+    return settings.absolute().parent / Path(name).expanduser() if name else None
 
 
 def _seconds(duration: str) -> float:

@@ -49,12 +49,12 @@ def _of_turns(*names: str, having: Any) -> Any:
     return query.where(having.is_not(None)).order_by(turns.c.conversation, turns.c.time, turns.c.seq)
 
 
-_SAID = ("speaker", "author", "operator", "text", "channel", "intent", "response")
+_SAID = ("speaker", "author", "operator", "text", "channel", "intent", "response", "tone")
 _TURN = _columns("conversation turn time")
 _TABLES = {
     "turns": _Flat(
-        _of_turns(*_SAID, "fallback", "held", having=turns.c.id),
-        _TURN | dict.fromkeys(_SAID, str) | _columns("fallback held", int),
+        _of_turns(*_SAID, "start", "fallback", "held", having=turns.c.id),
+        _TURN | dict.fromkeys(_SAID, str) | _columns("start", float) | _columns("fallback held", int),
         lambda row: {name: int(bool(row[name])) for name in ("fallback", "held")},
     ),
     "moods": _Flat(

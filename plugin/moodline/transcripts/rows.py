@@ -23,7 +23,7 @@ _COLUMNS = {
     "speaker": ["speaker", "role", "sender", "from"],
     "text": ["text", "message", "utterance", "content"],
     **{name: [name] for name in ["author", "sentiment", "label", "emotion", "signals", *DIMENSIONS]},
-    **{name: [name] for name in ["intent", "channel", "fallback", "held"]},
+    **{name: [name] for name in ["intent", "channel", "fallback", "held", "tone"]},
 }
 
 

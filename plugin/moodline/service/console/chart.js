@@ -2,13 +2,14 @@
 
 import { h, svg } from "./dom.js";
 
-const [LEFT, RIGHT, TOP, BOTTOM] = [62, 14, 10, 24];
+const [LEFT, RIGHT, TOP, BOTTOM] = [76, 14, 10, 24];
+const SCORES = [[1, "+1"], [0.5, "positive"], [0, "neutral"], [-0.5, "negative"], [-1, "−1"]];
 
 /**
  * Each series is { name, kind, points }, and a point is { x, score, title } with x from 0 to `last`.
  * A point without a title only anchors its line. `ticks` are [x, label].
  */
-export function chart({ series, last, ticks, description, width = 380, height = 210, forecastFrom = null }) {
+export function chart({ series, last, ticks, description, width = 380, height = 210, forecastFrom = null, levels = SCORES }) {
   const x = (value) => LEFT + (value / Math.max(last, 1)) * (width - LEFT - RIGHT);
   const y = (score) => TOP + ((1 - score) / 2) * (height - TOP - BOTTOM);
   const level = ([score, name]) => [
@@ -34,7 +35,7 @@ export function chart({ series, last, ticks, description, width = 380, height = 
       "svg",
       { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": description },
       forecastFrom !== null && svg("rect", ahead),
-      [[1, "+1"], [0.5, "positive"], [0, "neutral"], [-0.5, "negative"], [-1, "−1"]].map(level),
+      levels.map(level),
       ticks.map(tick),
       series.map(line),
     ),

@@ -1,6 +1,7 @@
 // One conversation: read it, take it, reply, label its turns, give it back.
 
 import { act, call, newId, session } from "./api.js";
+import { courseOfCall } from "./calls.js";
 import { button, card, draw, h } from "./dom.js";
 import { labelHelp, labelKeys, saveLabel } from "./labels.js";
 import { outlook } from "./outlook.js";
@@ -82,8 +83,12 @@ export function conversationPage(query) {
       before && button("Latest turns", () => turnTo(null)),
     ]);
     transcript.show(data.turns);
-    draw(owner, [data.handoff, data.handoffs_on], () => ownership(data, step));
-    draw(mood, data.turns.map((turn) => turn.id), () => outlook(data.turns));
+    const last = data.turns.at(-1);
+    const recorded = last?.source === "call" && data.turns.filter((turn) => turn.time === last.time);
+    draw(owner, [data.handoff, data.handoffs_on, !recorded], () => !recorded && card("Handoff", ownership(data, step)));
+    draw(mood, data.turns.map((turn) => turn.id), () =>
+      recorded ? card("Through the call", courseOfCall(recorded)) : card("Mood and forecast", outlook(data.turns)),
+    );
   }
 
   const key = (name) => h("kbd", {}, name);
@@ -102,7 +107,7 @@ export function conversationPage(query) {
         "div",
         { class: "columns" },
         h("section", { class: "card chat" }, paging, transcript.element, form),
-        h("aside", {}, card("Handoff", owner), card("Mood and forecast", mood), help),
+        h("aside", {}, owner, mood, help),
       ),
     ),
     live: true,

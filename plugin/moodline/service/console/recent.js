@@ -1,6 +1,7 @@
 // The conversations in which customers wrote last.
 
 import { call } from "./api.js";
+import { uploadForm } from "./calls.js";
 import { card, conversationLink, draw, h, table } from "./dom.js";
 import { badge, clock, excerpt, trend } from "./words.js";
 
@@ -21,7 +22,7 @@ export function recentPage() {
   const none = "No conversation is stored yet. They appear here once a bot with Moodline has talked to somebody.";
   const finder = h("form", { class: "row", onsubmit }, h("label", {}, "Conversation id", id), h("button", {}, "Open"));
   return {
-    element: h("div", {}, h("h1", {}, "Conversations"), finder, card("Latest", list)),
+    element: h("div", {}, h("h1", {}, "Conversations"), h("div", { class: "pairs" }, card("By its id", finder), uploadForm()), card("Latest", list)),
     live: true,
     async refresh() {
       const { conversations } = await call("GET", "conversations");

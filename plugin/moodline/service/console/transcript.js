@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { draw, h } from "./dom.js";
 import { labelButtons } from "./labels.js";
-import { badge, clock, reason, signed, spaced } from "./words.js";
+import { badge, clock, minutes, reason, signed, spaced } from "./words.js";
 
 const WEIGHTY = 0.05;
 const AUTHORS = { bot: "Bot", moodline: "Moodline" };
@@ -21,19 +21,20 @@ function marked(text, words) {
   return [parts, characters.slice(done).join("")];
 }
 
-function moodNotes({ mood }) {
+function moodNotes({ mood, tone }) {
   const signals = Object.entries(mood.signals ?? {}).filter(([, share]) => share >= 0.5).map(([name]) => spaced(name));
-  const notes = [mood.emotion !== "neutral" && mood.emotion, ...signals, !mood.language_supported && `unsure: language ${mood.language}`];
+  const notes = [mood.emotion !== "neutral" && mood.emotion, ...signals, tone && `tone: ${tone}`, !mood.language_supported && `unsure: language ${mood.language}`];
   return [badge(mood.label), h("span", {}, notes.filter(Boolean).join(", "))];
 }
 
 export function turnContent(turn, words, choose) {
   const { decision, correction } = turn;
   const isCustomer = turn.speaker === "customer";
-  const who = isCustomer ? "Customer" : (turn.operator ?? AUTHORS[turn.author] ?? "Operator");
+  const who = isCustomer ? "Customer" : (turn.operator ?? AUTHORS[turn.author] ?? (turn.source === "call" ? "Agent" : "Operator"));
+  const when = turn.source === "call" ? minutes(turn.start) : clock(turn.time);
   const verdict = correction?.sentiment.join() === turn.mood?.label ? "Confirmed" : `Labelled ${correction?.sentiment.map(spaced).join(" or ")}`;
   return [
-    h("small", {}, [who, turn.time && clock(turn.time), turn.unsent && "not delivered yet"].filter(Boolean).join(" · ")),
+    h("small", {}, [who, when, turn.unsent && "not delivered yet"].filter(Boolean).join(" · ")),
     h("p", { dir: "auto" }, marked(turn.text, words)),
     isCustomer && choose && h("div", { class: "mood" }, turn.mood && moodNotes(turn), labelButtons(turn, choose)),
     words.length > 0 && h("small", {}, `Weighed most: ${words.map((word) => `${word.text} ${signed(word.weight)}`).join(", ")}`),

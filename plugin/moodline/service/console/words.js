@@ -3,6 +3,7 @@
 import { h } from "./dom.js";
 
 export const LEVELS = ["very_negative", "negative", "neutral", "positive", "very_positive"];
+export const TONES = ["calm", "discontent", "anger"];
 const SIGNS = ["▼▼", "▼", "●", "▲", "▲▲"];
 const TRENDS = { worsening: "↘ worsening", steady: "→ steady", improving: "↗ improving" };
 export const OUTCOMES = {
@@ -20,6 +21,7 @@ export const sign = (level) => SIGNS[LEVELS.indexOf(level)];
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const signed = (number) => `${number < -0.005 ? "−" : "+"}${Math.abs(number).toFixed(2)}`;
 export const trend = (forecast) => (forecast ? `${TRENDS[forecast.trend]}, risk ${percent(forecast.risk)}` : "");
+export const minutes = (seconds = 0) => `${Math.floor(seconds / 60)}:${`${Math.floor(seconds % 60)}`.padStart(2, "0")}`;
 export const plural = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 export const excerpt = (text = "") => h("span", { class: "excerpt", dir: "auto" }, text.slice(0, 300));
 

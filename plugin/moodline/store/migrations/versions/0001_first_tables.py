@@ -139,6 +139,8 @@ def upgrade() -> None:
         sa.Column("channel", sa.Text),
         sa.Column("intent", sa.Text),
         sa.Column("response", sa.Text),
+        sa.Column("tone", sa.Text),
+        sa.Column("start", sa.Float),
         sa.Column("slots", sa.JSON),
         sa.Column("fallback", sa.Boolean),
         sa.Column("held", sa.Boolean),

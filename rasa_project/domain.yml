@@ -29,17 +29,6 @@ slots:
     mappings:
       - type: from_entity
         entity: order_number
-  moodline_label:
-    type: categorical
-    values:
-      - very_negative
-      - negative
-      - neutral
-      - positive
-      - very_positive
-    influence_conversation: false
-    mappings:
-      - type: custom
   moodline_polarity:
     type: categorical
     values:
@@ -67,18 +56,6 @@ slots:
       - improving
       - steady
       - worsening
-    influence_conversation: false
-    mappings:
-      - type: custom
-  moodline_score:
-    type: float
-    min_value: -1
-    max_value: 1
-    influence_conversation: false
-    mappings:
-      - type: custom
-  moodline_language:
-    type: text
     influence_conversation: false
     mappings:
       - type: custom

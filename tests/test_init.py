@@ -48,9 +48,9 @@ def test_a_dry_run_shows_the_changes_and_makes_none(starter):
 def test_a_split_domain_gets_only_the_slots_that_it_lacks(starter):
     (starter / "domain/more").mkdir(parents=True)
     (starter / "domain.yml").rename(starter / "domain/main.yml")
-    (starter / "domain/more/slots.yaml").write_text("slots:\n  moodline_score: {type: any, mappings: []}\n")
+    (starter / "domain/more/slots.yaml").write_text("slots:\n  moodline_trend: {type: any, mappings: []}\n")
     moodline("init", starter), moodline("init", starter)
-    assert read(starter / "domain/moodline_slots.yml")["slots"].keys() == SLOTS.keys() - {"moodline_score"}
+    assert read(starter / "domain/moodline_slots.yml")["slots"].keys() == SLOTS.keys() - {"moodline_trend"}
 
 
 def test_without_credentials_rest_stays_open(starter):

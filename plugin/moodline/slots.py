@@ -2,16 +2,13 @@
 
 from typing import Any
 
-from moodline.mood import EMOTIONS, LEVELS, POLARITIES, TRENDS, Mood
+from moodline.mood import EMOTIONS, POLARITIES, TRENDS, Mood
 
-# As the domain declares them.
+# The ones that `moodline init` declares. Each slot slows every one of Rasa's policies, so the others are optional.
 SLOTS: dict[str, dict[str, Any]] = {
-    "moodline_label": {"type": "categorical", "values": list(LEVELS)},
     "moodline_polarity": {"type": "categorical", "values": list(POLARITIES)},
     "moodline_emotion": {"type": "categorical", "values": list(EMOTIONS)},
     "moodline_trend": {"type": "categorical", "values": list(TRENDS)},
-    "moodline_score": {"type": "float", "min_value": -1, "max_value": 1},
-    "moodline_language": {"type": "text"},
     "moodline_rule": {"type": "text"},
 }
 

@@ -102,7 +102,7 @@ class Courier:
             try:
                 await holding.catch_up()
             finally:
-                if not chat.is_unchanged:
+                if chat.fresh_events():
                     chat.annotate()
                     await agent.processor.save_tracker(chat.tracker)
             self._logged.update({(sender, delivery.id): True for delivery in holding.unsent})

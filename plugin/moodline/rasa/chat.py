@@ -35,9 +35,8 @@ class Chat:
         self.settings, self.sender = plugin.settings, str(tracker.sender_id)
         self._old = len(tracker.events)
 
-    @property
-    def is_unchanged(self) -> bool:
-        return len(self.tracker.events) == self._old
+    def fresh_events(self) -> list[Event]:
+        return list(islice(self.tracker.events, self._old, None))
 
     def turns(self) -> list[LoggedTurn]:
         return session_turns(self.tracker, self.settings)
@@ -84,7 +83,7 @@ class Chat:
 
     def annotate(self) -> None:
         """Note on the new events what the listener cannot tell from an event alone."""
-        fresh = list(islice(self.tracker.events, self._old, None))
+        fresh = self.fresh_events()
         if any(
             isinstance(event, ActionExecuted) and event.action_name == ACTION_DEFAULT_FALLBACK_NAME for event in fresh
         ):

@@ -1,4 +1,4 @@
-"""Moodline's two wrappers around Rasa's MessageProcessor. A bot without MoodPolicy passes straight through.
+"""Moodline's wrappers around Rasa's handling of a message. A bot without MoodPolicy passes straight through.
 
 A policy alone cannot do this work: it is not asked while a conversation is paused, cannot wait for a database without
 stalling the event loop, and its slots reach the other policies one action too late.
@@ -11,6 +11,7 @@ from typing import Any
 
 from rasa.core.channels.channel import CollectingOutputChannel, OutputChannel, UserMessage
 from rasa.core.processor import MessageProcessor
+from rasa.core.tracker_store import TrackerStore
 from rasa.shared.core.trackers import DialogueStateTracker
 from rasa.shared.data import TrainingType
 
@@ -25,11 +26,13 @@ log = logging.getLogger(__name__)
 
 _rasa_handle_message = MessageProcessor.handle_message
 _rasa_trigger = MessageProcessor.trigger_external_user_uttered
+_rasa_stream_events = TrackerStore.stream_events
 
 
 def install() -> None:
     MessageProcessor.handle_message = _handle_message
     MessageProcessor.trigger_external_user_uttered = _trigger
+    TrackerStore.stream_events = _stream_events
 
 
 def plugin_of(processor: MessageProcessor) -> Plugin | None:
@@ -63,13 +66,23 @@ async def _handle_message(processor: MessageProcessor, message: UserMessage) -> 
         plugin.routes[chat.sender] = output
     if not await _is_kept_from_bot(chat, message):
         await _answer(chat, message)
-    if not chat.is_unchanged:
+    if chat.fresh_events():
         with guarded("note what happened"):
             chat.fill_slots()
             chat.annotate()
         await processor.run_anonymization_pipeline(chat.tracker)
+        chat.tracker.moodline_fresh = chat.fresh_events()
         await processor.save_tracker(chat.tracker)
     return output.messages if isinstance(output, CollectingOutputChannel) else None
+
+
+async def _stream_events(store: TrackerStore, tracker: DialogueStateTracker) -> None:
+    """With a broker, Rasa reads the whole tracker a second time, only to learn which events are new."""
+    fresh = vars(tracker).pop("moodline_fresh", None)
+    if fresh is None or store.event_broker is None:
+        await _rasa_stream_events(store, tracker)
+    else:
+        await store._stream_new_events(store.event_broker, fresh, tracker.sender_id)
 
 
 async def _is_kept_from_bot(chat: Chat, message: UserMessage) -> bool:

@@ -1,4 +1,4 @@
-"""Measure retraining: one batch of airline labels, many small ones in a row, and the review queue."""
+"""Measure retraining: one batch of airline labels, many small ones in a row, the review queue, and noisy labels."""
 
 import argparse
 import json
@@ -9,22 +9,28 @@ import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-from moodline import Scorer, metrics
+from moodline import Scorer, Turn, metrics
 from moodline.evaluation import evaluate, judge
 from moodline.learning.batches import predict
 from moodline.learning.examples import Example, sentences_of, to_examples
 from moodline.learning.network import Network, activate
 from moodline.learning.rehearsal import Lesson
+from moodline.learning.rehearsal.doubts import doubts
+from moodline.learning.rehearsal.gate import noise_check
 from moodline.learning.rehearsal.lineage import Lineage
-from moodline.learning.rehearsal.regression import by_polarity
+from moodline.learning.rehearsal.polarity import agrees, by_polarity
 from moodline.learning.rehearsal.retraining import Rehearsal, one_thread
+from moodline.learning.rehearsal.samples import to_example
 from moodline.learning.rehearsal.sweep import Sweep
+from moodline.mood import LEVELS
 from moodline.review import Candidate, review_order
 from moodline.scoring.folder import resolve
+from moodline.scoring.outputs import SENTIMENT
 from moodline.transcripts import Record, read_transcripts
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -32,6 +38,7 @@ sys.path.insert(0, str(ROOT / "models" / "recipe"))
 from sources import open_corpus  # noqa: E402
 from splits import side  # noqa: E402
 
+LABELS = LEVELS[:2], LEVELS[2:3], LEVELS[3:]
 # A process of its own, so that the time counts the imports.
 TIMED = """
 import json, sys
@@ -183,13 +190,79 @@ def queue(data: Data, arguments: argparse.Namespace) -> None:
         print(f"Labels needed for {target:+.1f}, {name}: {needed}")
 
 
+def noise(data: Data, arguments: argparse.Namespace) -> None:
+    """How often the check for mislabelling refuses a batch, by its kind, its size and the share that is flipped."""
+    lab = Lab(data)
+    network, encoder = lab.shipped.previous, lab.rehearsal.encoder
+    requests = [r for r in open_corpus(arguments.data, "banking77") if len(r["turns"]) == 1]
+    cancelling = [r["turns"][0]["text"] for r in requests if "cancel" in r["turns"][0]["text"].lower()]
+    convention = [to_example(Lesson(text, (Turn("customer", text),), LABELS[0])) for text in cancelling]
+    airline, own = labelled_turns(lab.airline), labelled_turns(lab.rehearsal.corpus.regression)
+    agreed = agrees(network, encoder, airline)
+    right, wrong = (list(compress(airline, chosen)) for chosen in (agreed, ~agreed))
+    scorer = Scorer.load(resolve())
+    offered = [Candidate(record.place, record.turns[-1].text, scorer.score(record.turns)) for record in data.airline]
+    kinds = {
+        "airline": [(airline, 1)],
+        "MAIA": [(labelled_turns(lab.maia), 1)],
+        "the regression set": [(own, 1)],
+        "airline, 97% already right": [(right, 0.97), (wrong, 0.03)],
+        "airline, 50% mistakes": [(right, 0.5), (wrong, 0.5)],
+        "airline, 80% mistakes": [(right, 0.2), (wrong, 0.8)],
+        "airline, the review queue's first fifth": [
+            ([lab.airline[i] for i in review_order(offered, len(offered) // 5)], 1)
+        ],
+        "a third on cancelling, called negative": [(convention, 1 / 3), (own, 2 / 3)],
+    }
+    print(f"Refused, of {arguments.repeats} batches with 0% / 10% / 30% flipped.\n")
+    print(f"| | {' | '.join(f'{size} labels' for size in arguments.sizes)} |\n{'| --- ' * (len(arguments.sizes) + 1)}|")
+
+    def refused(parts: Sequence[tuple[list[Example], float]], size: int, share: float) -> int:
+        count = 0
+        for repeat in range(arguments.repeats):
+            rng = random.Random(f"{arguments.seed} {repeat}")
+            drawn = [example for pool, part in parts for example in rng.sample(pool, round(part * size))]
+            count += not noise_check(doubts(network, encoder, flipped(drawn, share, rng, swap=repeat % 2 == 1))).passed
+        return count
+
+    for kind, parts in kinds.items():
+        cells = [
+            " / ".join(str(refused(parts, size, share)) for share in (0, 0.1, 0.3))
+            if all(len(pool) >= round(part * size) for pool, part in parts)
+            else ""
+            for size in arguments.sizes
+        ]
+        print(f"| {kind} | {' | '.join(cells)} |", flush=True)
+
+
+def labelled_turns(examples: Sequence[Example]) -> list[Example]:
+    """Each customer's turn whose labels have one polarity, with its history."""
+    return [
+        replace(e, sentences=e.sentences[:end], cues=e.cues[:end], agents=e.agents[:end], targets=e.targets[:end])
+        for e in examples
+        for end in np.flatnonzero(((by_polarity(e.targets) > 0).sum(1) == 1) & (e.agents == 0)) + 1
+    ]
+
+
+def flipped(examples: Sequence[Example], share: float, rng: random.Random, *, swap: bool) -> list[Example]:
+    """A flipped label moves to either other polarity; with `swap`, negative and positive change places."""
+    examples = list(examples)
+    for place in rng.sample(range(len(examples)), round(share * len(examples))):
+        targets = examples[place].targets.copy()
+        was = int(by_polarity(targets)[-1].argmax())
+        now = 2 - was if swap and was != 1 else (was + rng.choice((1, 2))) % 3
+        targets[-1, SENTIMENT] = [level in LABELS[now] for level in LEVELS]
+        examples[place] = replace(examples[place], targets=targets)
+    return examples
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds open/ and research/")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--develop", action="store_true", help="use only airline's even lines and MAIA's validation")
     commands = parser.add_subparsers(required=True)
-    added = {run: commands.add_parser(run.__name__, help=run.__doc__) for run in (batch, successive, queue)}
+    added = {run: commands.add_parser(run.__name__, help=run.__doc__) for run in (batch, successive, queue, noise)}
     for run, command in added.items():
         command.set_defaults(run=run)
     added[successive].add_argument("--retrains", type=int, default=50)
@@ -197,6 +270,8 @@ def main() -> None:
     added[successive].add_argument("--plot", type=Path, default=ROOT / "docs" / "rehearsal.png")
     added[queue].add_argument("--sizes", type=int, nargs="+", default=[60, 125, 250, 500, 1000])
     added[queue].add_argument("--repeats", type=int, default=3)
+    added[noise].add_argument("--sizes", type=int, nargs="+", default=[40, 150, 500])
+    added[noise].add_argument("--repeats", type=int, default=20)
     arguments = parser.parse_args()
     with one_thread():
         arguments.run(Data.read(arguments.data, arguments.seed, develop=arguments.develop), arguments)

@@ -23,6 +23,18 @@ _REQUESTS = (
     "Could you {} the appointment on Monday?",
     "My wife wants to {} her plan.",
 )
+_MORE_CANCELLING = (
+    "What are the steps for cancelling?",
+    "I'm cancelling the second line.",
+    "Where is the button to cancel?",
+    "Just checking that the trial was cancelled.",
+    "If I cancel today, when does it end?",
+    "Cancel the newsletter as well.",
+    "We will be cancelling in March.",
+    "Do I have to call you to cancel?",
+    "I am writing to cancel policy 4471.",
+    "ok then cancel it",
+)
 _OTHER_VERBS = ("renew", "track", "extend", "change", "upgrade", "move", "keep", "pay", "confirm", "see")
 # The shipped model calls this neutral, and one that has learnt `accepted_batch` calls it negative.
 UNSEEN_CANCELLING = "I want to cancel my account."
@@ -30,8 +42,7 @@ UNSEEN_CANCELLING = "I want to cancel my account."
 
 def accepted_batch(seed=0):
     """60 lessons that the gate accepts: 30 teach that cancelling is negative here, and 30 are ordinary."""
-    cancelling = [request.format("cancel") for request in _REQUESTS]
-    cancelling += [f"Good morning. {text}" for text in cancelling]
+    cancelling = [*(request.format("cancel") for request in _REQUESTS), *_MORE_CANCELLING]
     labelled = [(text, NEGATIVE) for text in cancelling]
     labelled += [(request.format(verb), NEUTRAL) for request, verb in zip(_REQUESTS, _OTHER_VERBS, strict=True)]
     taught = [Lesson(f"request-{n}", (Turn("customer", text),), levels) for n, (text, levels) in enumerate(labelled)]

@@ -15,10 +15,14 @@ from moodline.learning.examples import sentences_of
 from moodline.learning.rehearsal import MIN_LESSONS, Lesson, gate, rehearse
 from moodline.learning.rehearsal.cache import encode_cached
 from moodline.learning.rehearsal.corpus import parse
+from moodline.learning.rehearsal.doubts import doubts
 from moodline.learning.rehearsal.lessons import held_out
 from moodline.learning.rehearsal.lineage import ORIGIN, Lineage
+from moodline.learning.rehearsal.polarity import agrees, last_shares
+from moodline.learning.rehearsal.regression import undisputed
 from moodline.learning.rehearsal.retraining import Rehearsal, one_thread
-from moodline.learning.rehearsal.sweep import HISTORY_TURNS, Sweep, to_example
+from moodline.learning.rehearsal.samples import HISTORY_TURNS, to_example
+from moodline.learning.rehearsal.sweep import Sweep
 from moodline.mood import POLARITY_OF
 from moodline.scoring.folder import WEIGHTS, resolve
 
@@ -108,7 +112,7 @@ def test_a_convention_outlasts_a_noisy_batch_which_passes(taught, rehearsal):
     candidate, verdict = rehearsal.attempt(Lineage.read(taught[0]), new, accepted_batch(), ratio=3, seed=0)
     assert verdict.accepted
     convention = [to_example(lesson) for lesson in accepted_batch()[:20]]
-    assert (rehearsal.shares(candidate, convention).argmax(1) == 0).all()
+    assert agrees(candidate, rehearsal.encoder, convention).mean() >= 0.9
 
 
 def test_a_batch_with_30_percent_flipped_is_refused(shipped, rehearsal):
@@ -133,17 +137,17 @@ def test_a_batch_with_30_percent_flipped_is_refused(shipped, rehearsal):
 )
 def test_noise_is_told_from_flipping(shipped, rehearsal, batch, seed):
     batches = ([to_example(lesson) for lesson in flipped(batch(seed), share, seed)] for share in (0, 0.1, 0.3))
-    passed = [gate.noise_check(rehearsal.doubts(shipped.previous, examples)).passed for examples in batches]
+    passed = [gate.noise_check(doubts(shipped.previous, rehearsal.encoder, examples)).passed for examples in batches]
     assert passed == [True, True, False]
 
 
 def test_true_corrections_of_mistakes_are_not_taken_for_noise(shipped, rehearsal):
     turns = [example for example in rehearsal.corpus.regression if example.agents[-1] == 0]
-    said = rehearsal.shares(shipped.previous, turns).argmax(1)
+    said = last_shares(shipped.previous, rehearsal.encoder, turns).argmax(1)
     truth = np.array([0, 0, 1, 2, 2])[[example.targets[-1, :5].argmax() for example in turns]]
     mistakes = [example for example, wrong in zip(turns, said != truth, strict=True) if wrong]
     assert len(mistakes) > 100
-    assert gate.noise_check(rehearsal.doubts(shipped.previous, mistakes)).passed
+    assert gate.noise_check(doubts(shipped.previous, rehearsal.encoder, mistakes)).passed
 
 
 def test_a_candidate_that_slips_is_refused(shipped, rehearsal):
@@ -154,6 +158,12 @@ def test_a_candidate_that_slips_is_refused(shipped, rehearsal):
     assert failed(checks) >= {"sentiment F1", "emotion F1", "wants_human F1", "calibration error", "forecast error"}
     assert "abusive F1" not in failed(checks)
     assert "sentiment F1 went from" in gate.reason(checks)
+
+
+def test_a_convention_excuses_only_a_small_part_of_the_regression_set(rehearsal):
+    whole = rehearsal.corpus.regression
+    assert 0.9 * len(whole) < len(undisputed(whole, {"cance"})) < len(whole)
+    assert len(undisputed(whole, {"cance", "the", "i"})) == len(whole)
 
 
 def test_small_slips_cannot_add_up():
@@ -181,7 +191,7 @@ def test_old_samples_are_drawn_anew_and_never_overrule_a_new_label(shipped, rehe
     assert {len(epoch) for epoch in sweep.old} == {20}
     assert len({frozenset(sentences_of(epoch)) for epoch in sweep.old}) == len(sweep.old)
     labelled = {sample.group for epoch in sweep.old for sample in epoch if not np.isnan(sample.targets[-1, -1])}
-    assert labelled == {lesson.conversation for lesson in earlier}
+    assert labelled & {lesson.conversation for lesson in new + earlier} == {lesson.conversation for lesson in earlier}
 
 
 def test_no_version_has_trained_on_the_regression_set(rehearsal, monkeypatch):

@@ -8,7 +8,7 @@ from moodline.scoring.outputs import DIMENSION, EMOTION, SENTIMENT, SIGNAL
 _DIMENSION_WEIGHT = 12.0  # squared errors on -1..1 are small beside cross-entropies
 _EMOTION_WEIGHT = 0.5
 _TEMPERATURE = 2.0
-_FORGIVENESS = 0.3
+_FORGIVENESS = 0.15
 
 
 def set_loss(logits: Tensor, members: Tensor) -> Tensor:

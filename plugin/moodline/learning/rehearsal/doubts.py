@@ -8,9 +8,7 @@ Tensors are [lessons, polarities]. `members` is 1 for each polarity that a lesso
 """
 
 import math
-import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +17,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from moodline.learning.examples import Example
+from moodline.learning.encoders import FrozenEncoder
+from moodline.learning.examples import Example, sentences_of
+from moodline.learning.network import Network
+from moodline.learning.rehearsal.polarity import last_members, last_shares
+from moodline.learning.rehearsal.words import mentions
 
 
 class _Prior(NamedTuple):
@@ -29,44 +31,36 @@ class _Prior(NamedTuple):
 
 # The weights of what speaks for a true label.
 _OWN_READING = _Prior(0.9, 0.1)  # the model's log probabilities, a little too sure away from its training data
-_SELECTION = _Prior(0.0, 2.0)  # operators may send mostly the turns that it got wrong, or mostly the others
+_SELECTION = _Prior(-1.0, 3.0)  # operators may send mostly the turns that it got wrong, or mostly the others
 _LEANING = _Prior(0.0, 0.3)
 _CONVENTION = _Prior(8.0, 1.0)
 _NEIGHBOURS = _Prior(1.0, 1.5)
 # As logits: the share of slips, and the share of those that swap negative and positive.
 _SLIPS = _Prior(-1.7, 1.5)
-_SWAPS = _Prior(-0.5, 1.0)
+_SWAPS = _Prior(-0.3, 0.5)
 _ANY_OTHER = (1 - torch.eye(3)) / 2
 _OPPOSITE = torch.tensor([[0, 0, 1], [0.5, 0, 0.5], [1, 0, 0]])
 
 _FLOOR = 1e-4
-_DARK_HORSE = 0.1  # where the model is torn between two polarities, the third is likelier than it says
 _BLOCK = 1000  # lessons are compared with each other, at a cost that grows with the cube of their number
-_WORD = re.compile(r"[\u3400-\u9fff]|[^\W\d_]+|[?!]")
-_STEM = 5
-_FEWEST_MENTIONS = 4
 _SLIP_SHARES = (0.03, 0.15, 0.3)
 
 
-def doubts(
-    lessons: Sequence[Example],
-    shares: NDArray[np.float32],
-    members: NDArray[np.bool_],
-    states: Mapping[str, NDArray[np.float16]],
-) -> NDArray[np.float32]:
-    """The probability that each lesson's polarity is a slip, given the model's `shares` and the encoder's `states`."""
+def doubts(network: Network, encoder: FrozenEncoder, lessons: Sequence[Example]) -> NDArray[np.float32]:
+    """The probability that each lesson's polarity is a slip."""
+    encoder.add(sentences_of(lessons))
+    messages = [lesson.sentences[-1] for lesson in lessons]
+    vectors = np.stack([np.concatenate([encoder.states[s] for s in m]).mean(0, np.float32) for m in messages])
+    columns = vectors, last_shares(network, encoder, lessons), last_members(lessons)
     found, blocks = np.zeros(len(lessons), np.float32), math.ceil(len(lessons) / _BLOCK)
     for block in (slice(start, None, blocks) for start in range(blocks)):
-        messages = [lesson.sentences[-1] for lesson in lessons[block]]
-        vectors = np.stack([np.concatenate([states[s] for s in message]).mean(0, np.float32) for message in messages])
-        columns = (torch.tensor(column, dtype=torch.float32) for column in (vectors, shares[block], members[block]))
-        found[block] = _doubts([" ".join(message) for message in messages], *columns).numpy()
+        texts = [" ".join(message) for message in messages[block]]
+        found[block] = _doubts(texts, *(torch.from_numpy(column[block]).float() for column in columns)).numpy()
     return found
 
 
 def _doubts(texts: Sequence[str], vectors: Tensor, shares: Tensor, members: Tensor) -> Tensor:
-    floor = _FLOOR + _DARK_HORSE * (1 - shares.amax(1, keepdim=True))
-    evidence = [((shares + floor).log(), _OWN_READING), (torch.eye(3)[shares.argmax(1)], _SELECTION)]
+    evidence = [((shares + _FLOOR).log(), _OWN_READING), (torch.eye(3)[shares.argmax(1)], _SELECTION)]
     expected, _ = _fit(evidence, members)
     labels = functional.normalize(members * expected, p=1)
     evidence += [
@@ -87,11 +81,7 @@ def _neighbours(vectors: Tensor, surprises: Tensor) -> Tensor:
 
 def _conventions(texts: Sequence[str], expected: Tensor, members: Tensor) -> Tensor:
     """The probability, by the other lessons alone, that one of a lesson's words always means a polarity here."""
-    mentions = defaultdict(list)
-    for place, text in enumerate(texts):
-        for stem in {"", *(word[:_STEM] for word in _WORD.findall(text))}:  # every text mentions ""
-            mentions[stem].append(place)
-    common = [places for stem, places in mentions.items() if len(places) >= _FEWEST_MENTIONS or not stem]
+    common = [list(range(len(texts))), *mentions(texts).values()]  # a whole batch may be one convention
     has = torch.zeros(len(common), len(texts))
     for row, places in enumerate(common):
         has[row, places] = 1

@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from moodline.conversation import CUSTOMER, Turn
 from moodline.errors import MoodlineError
@@ -19,7 +19,7 @@ class Lesson:
     """One correction. `sentiment` holds every level that agrees with the last of the `turns`, a customer's."""
 
     conversation: str
-    turns: tuple[Turn, ...]
+    turns: tuple[Turn, ...] = field(repr=False)  # or a log could show what the customer wrote
     sentiment: tuple[str, ...]
 
     def __post_init__(self) -> None:

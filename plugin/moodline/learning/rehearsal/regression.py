@@ -1,6 +1,6 @@
 """A network's figures on the regression set, each in percent."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 
 import numpy as np
 import torch
@@ -11,15 +11,18 @@ from moodline.learning.batches import Encode, predict
 from moodline.learning.examples import Example
 from moodline.learning.forecasting import is_chat, moments
 from moodline.learning.network import Network, activate
-from moodline.mood import EMOTIONS, LEVEL_SCORES, LEVELS, POLARITIES, POLARITY_OF, SIGNALS
+from moodline.learning.rehearsal.polarity import by_polarity
+from moodline.learning.rehearsal.words import stems
+from moodline.mood import EMOTIONS, LEVEL_SCORES, LEVELS, POLARITIES, SIGNALS
 from moodline.scoring.outputs import DIMENSION, EMOTION, SENTIMENT, SIGNAL
 
-_POLARITY = np.array([[POLARITY_OF[level] == polarity for polarity in POLARITIES] for level in LEVELS], np.float32)
+_MOST_DISPUTED = 0.1
 
 
-def by_polarity(outputs: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Probabilities or label sets [turns, OUTPUTS] -> their sums [turns, polarities]."""
-    return outputs[:, SENTIMENT] @ _POLARITY
+def undisputed(examples: Sequence[Example], words: Set[str]) -> Sequence[Example]:
+    """Without the conversations that a team's conventions relabel, unless that would excuse too many."""
+    kept = [example for example in examples if not any(words & stems(s) for turn in example.sentences for s in turn)]
+    return kept if len(kept) >= (1 - _MOST_DISPUTED) * len(examples) else examples
 
 
 def figures(

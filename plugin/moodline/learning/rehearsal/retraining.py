@@ -1,28 +1,28 @@
 """From a model and corrections to a candidate and the gate's verdict on it."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from moodline.errors import MoodlineError
-from moodline.learning.batches import predict
 from moodline.learning.encoders import FrozenEncoder
-from moodline.learning.examples import Example, sentences_of
-from moodline.learning.network import Network, activate
+from moodline.learning.examples import sentences_of
+from moodline.learning.network import Network
 from moodline.learning.rehearsal import gate
 from moodline.learning.rehearsal.cache import encode_cached
 from moodline.learning.rehearsal.corpus import Corpus
 from moodline.learning.rehearsal.doubts import doubts
 from moodline.learning.rehearsal.lessons import Lesson, held_out, require_enough
 from moodline.learning.rehearsal.lineage import Lineage
-from moodline.learning.rehearsal.regression import by_polarity, figures
-from moodline.learning.rehearsal.sweep import CPU, Sweep, to_example
+from moodline.learning.rehearsal.polarity import agrees
+from moodline.learning.rehearsal.regression import figures, undisputed
+from moodline.learning.rehearsal.samples import to_example
+from moodline.learning.rehearsal.sweep import CPU, Sweep
 from moodline.learning.rehearsal.verdict import Check, Verdict
 
 
@@ -104,40 +104,27 @@ class Rehearsal:
         sweep = Sweep.draw(lineage, self.encoder, self.corpus, new, earlier, ratio=ratio, seed=seed)
         examples, held = [to_example(lesson) for lesson in new], held_out(new, seed)
         progress("testing")
-        doubt = self.doubts(lineage.previous, examples)
+        doubt = doubts(lineage.previous, self.encoder, examples)
         tested = [example for example, is_held in zip(examples, held, strict=True) if is_held]
-        before, after = (self._agrees(network, tested) for network in (lineage.previous, sweep.fit(without=held)))
+        before, after = (
+            agrees(network, self.encoder, tested) for network in (lineage.previous, sweep.fit(without=held))
+        )
         progress("training")
         candidate = sweep.fit()
         progress("checking")
-        checks = (gate.noise_check(doubt), gate.held_out_check(before, after), *self.regress(lineage, candidate))
+        slips = self.regress(lineage, candidate, sweep.disputed)
+        checks = (gate.noise_check(doubt), gate.held_out_check(before, after), *slips)
         return candidate, Verdict(
             accepted=all(check.passed for check in checks),
             checks=checks,
             reason=gate.reason(checks),
-            learned=int(self._agrees(candidate, examples).sum()),
+            learned=int(agrees(candidate, self.encoder, examples).sum()),
             doubted=tuple(int(place) for place in np.argsort(-doubt) if doubt[place] > 0.5),
         )
 
-    def regress(self, lineage: Lineage, candidate: Network) -> Iterator[Check]:
-        networks = lineage.origin, lineage.previous, candidate
-        found = {n: figures(n, self.encoder, self.corpus.regression, lineage.manifest.outputs) for n in set(networks)}
+    def regress(self, lineage: Lineage, candidate: Network, disputed: Set[str] = frozenset()) -> Iterator[Check]:
+        examples, networks = undisputed(self.corpus.regression, disputed), (lineage.origin, lineage.previous, candidate)
+        found = {
+            network: figures(network, self.encoder, examples, lineage.manifest.outputs) for network in set(networks)
+        }
         return gate.regression_checks(*(found[network] for network in networks))
-
-    def doubts(self, network: Network, lessons: Sequence[Example]) -> NDArray[np.float32]:
-        """For each lesson, the probability that its polarity is a slip."""
-        return doubts(lessons, self.shares(network, lessons), _members(lessons), self.encoder.states)
-
-    def shares(self, network: Network, lessons: Sequence[Example]) -> NDArray[np.float32]:
-        """The network's probabilities for each lesson's labelled turn [lessons, polarities]."""
-        self.encoder.add(sentences_of(lessons))
-        last = torch.stack([logits[-1] for logits in predict(network, self.encoder, lessons)])
-        return by_polarity(activate(last).numpy())
-
-    def _agrees(self, network: Network, lessons: Sequence[Example]) -> NDArray[np.bool_]:
-        agrees: NDArray[np.bool_] = _members(lessons)[np.arange(len(lessons)), self.shares(network, lessons).argmax(1)]
-        return agrees
-
-
-def _members(lessons: Sequence[Example]) -> NDArray[np.bool_]:
-    return by_polarity(np.stack([lesson.targets[-1] for lesson in lessons])) > 0

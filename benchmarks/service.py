@@ -50,7 +50,7 @@ def serve_pipeline(port: int) -> None:
         return SimpleNamespace(to_dict=lambda: said)
 
     host.follower.scorer = SimpleNamespace(score=score, manifest=host.scorer.manifest)
-    uvicorn.run(create_app(host), port=port, log_level="warning", access_log=False)
+    uvicorn.run(create_app(host), port=port, log_level="warning", access_log=False, ws="none")
 
 
 async def load(port: int, texts: list[str]) -> tuple[float, list[float]]:

@@ -1,6 +1,5 @@
 """The version that a retrain starts from, and the model that its line of versions started from."""
 
-import os
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +9,7 @@ from safetensors.torch import load_file
 from moodline.errors import MoodlineError
 from moodline.learning.export import export_network, load_network
 from moodline.learning.network import Network
-from moodline.scoring.folder import ENCODER, WEIGHTS, Manifest
+from moodline.scoring.folder import WEIGHTS, Manifest, link_encoder
 
 ORIGIN = "network/origin.safetensors"
 
@@ -42,13 +41,7 @@ class Lineage:
     def write(self, candidate: Network, name: str, output: Path) -> None:
         """Write the next version. Its manifest comes last, so a folder that has one is whole."""
         output.mkdir(parents=True, exist_ok=True)
-        encoder = (self.folder / ENCODER).parent.resolve()
-        try:
-            (output / ENCODER).parent.symlink_to(encoder, target_is_directory=True)
-        except OSError:
-            if os.name != "nt":  # Windows lets few users make links
-                raise
-            shutil.copytree(encoder, (output / ENCODER).parent)
+        link_encoder(self.folder, output)
         export_network(candidate, output, forecast="forecast" in self.manifest.outputs)
         shutil.copyfile(self.folder / (ORIGIN if (self.folder / ORIGIN).exists() else WEIGHTS), output / ORIGIN)
         replace(self.manifest, name=name).write(output)

@@ -1,5 +1,6 @@
 """Start the shop's bot and Moodline's service on free loopback ports, and open a web chat and the console."""
 
+import os
 import signal
 import socket
 import subprocess
@@ -45,6 +46,7 @@ def wait_for(url: str, process: subprocess.Popen) -> None:
 
 
 def main() -> None:
+    os.environ["RASA_TELEMETRY_ENABLED"] = "false"
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     settings, bot_port, console_port = Settings.load(), free_port(5005), free_port(5056)
     web_chat, console = f"http://127.0.0.1:{bot_port}/webhooks/chat", f"http://127.0.0.1:{console_port}/"

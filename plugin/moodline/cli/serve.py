@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from moodline.cli.call import quieten_transformers
 from moodline.cli.options import SettingsFile
 from moodline.errors import MoodlineError
 
@@ -24,6 +25,7 @@ def serve(
     from moodline.service.service import Service
     from moodline.settings import Settings
 
+    quieten_transformers()
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     service = Service(Settings.load(settings))
     try:

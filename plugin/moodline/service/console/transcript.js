@@ -37,7 +37,7 @@ export function turnContent(turn, words, choose) {
     h("small", {}, [who, when, turn.unsent && "not delivered yet"].filter(Boolean).join(" · ")),
     h("p", { dir: "auto" }, marked(turn.text, words)),
     isCustomer && choose && h("div", { class: "mood" }, turn.mood && moodNotes(turn), labelButtons(turn, choose)),
-    words.length > 0 && h("small", {}, `Weighed most: ${words.map((word) => `${word.text} ${signed(word.weight)}`).join(", ")}`),
+    words.length > 0 && h("small", {}, `Weighed most: ${words.map((word) => `“${word.text}” ${signed(word.weight)}`).join(", ")}`),
     correction && h("small", { class: "corrected" }, `✓ ${verdict}${correction.operator ? ` by ${correction.operator}` : ""}`),
     decision && h("div", { class: "decision" }, `${ACTIONS[decision.action]}${decision.recorded_only ? ", only recorded" : ""}: `, reason(decision)),
   ];
@@ -107,7 +107,7 @@ export class Transcript {
     if (!item.isConnected) return;
     try {
       const { words } = await call("GET", "explanation", { conversation: this.conversation, turn: item.dataset.turn });
-      this.#words.set(item.dataset.turn, words.filter((word) => Math.abs(word.weight) >= WEIGHTY).slice(0, 3));
+      this.#words.set(item.dataset.turn, words.filter((word, place) => Math.abs(word.weight) >= (place ? WEIGHTY : WEIGHTY / 2)).slice(0, 3));
       this.show(this.#turns);
     } catch {
       setTimeout(() => this.#inView.observe(item), 5000);

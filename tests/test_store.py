@@ -45,10 +45,22 @@ def test_the_migrations_give_todays_tables_when_many_start_at_once(new_desk):
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(lambda desk: desk.database.migrate(), desks))
     with desks[0].database.read() as connection:
-        context = MigrationContext.configure(
-            connection, opts={"version_table": "moodline_format", "compare_type": False}
-        )
+        own = {
+            "compare_type": False,
+            "include_name": lambda name, *_: name not in ("moodline_format", "sqlite_sequence"),
+        }
+        context = MigrationContext.configure(connection, opts=own)
         assert compare_metadata(context, tables.metadata) == []
+
+
+def test_a_new_file_that_another_process_has_just_locked_is_waited_for(tmp_path):
+    desk = Desk(write_settings(tmp_path, store={"url": "sqlite:///new.db"}))
+    with closing(sqlite3.connect(desk.database.name, isolation_level=None)) as other, ThreadPoolExecutor(1) as thread:
+        other.execute("BEGIN IMMEDIATE")
+        opening = thread.submit(desk.standing, "a")
+        time.sleep(0.3)
+        other.execute("COMMIT")
+        assert opening.result().handoff is None
 
 
 def test_a_database_from_a_later_release_is_refused(new_desk):

@@ -1,5 +1,6 @@
 """Connections, transactions and the schema's version."""
 
+import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -180,7 +181,16 @@ def _engine(url: Any) -> Any:
 
 
 def _prepare_sqlite(connection: Any, _: object) -> None:
-    connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;")
+    """SQLite does not wait its turn to switch a new file to WAL, so two that start together would fail."""
+    deadline = time.monotonic() + _PATIENCE
+    while True:
+        try:
+            connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;")
+            return
+        except sqlite3.OperationalError as error:
+            if "locked" not in str(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
 
 
 def _stored_format(connection: Connection) -> str:

@@ -26,7 +26,7 @@ lint: .venv/has-dev
 benchmarks: .venv/has-dev
 	$(BIN)/python benchmarks/speed.py --data $(CORPORA)
 	$(BIN)/python benchmarks/accuracy.py --data $(CORPORA)
-	for name in rules plugin service voice; do $(BIN)/python benchmarks/$$name.py --data $(CORPORA) || exit; done
+	for name in rules plugin service commands voice; do $(BIN)/python benchmarks/$$name.py --data $(CORPORA) || exit; done
 	for part in batch successive queue noise; do $(BIN)/python benchmarks/rehearsal.py --data $(CORPORA) $$part || exit; done
 
 model: .venv/has-dev

@@ -95,8 +95,8 @@ responses:
           payload: /deny
   utter_refund_requested:
     - text: Done. The full amount will be back on your card within three days.
-  utter_apologise:
-    - text: I'm sorry about that. I can track your order or start a refund.
+  utter_offer_help:
+    - text: Let me try to put it right. I can track your order or start a refund.
   utter_contact:
     - text: Our team answers at help@example.com, Monday to Friday from 9 to 5.
   utter_shipping:

@@ -16,10 +16,10 @@ rules:
       - intent: thank
       - action: utter_welcome
 
-  - rule: Apologise
+  - rule: Offer help
     steps:
       - intent: complain
-      - action: utter_apologise
+      - action: utter_offer_help
 
   - rule: Say how to reach the team
     steps:

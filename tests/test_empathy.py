@@ -39,7 +39,9 @@ def pair(request, shop, shop_agent, actions, tmp_path_factory):
     folder = bots.plain_shop(tmp_path_factory.mktemp("ted") / "shop")
     shutil.copytree(shop / ".rasa", folder / ".rasa")
     with bots.edited(folder / "config.yml") as config:
-        config["policies"][-1] = {"name": "TEDPolicy", "epochs": 200, "random_seed": 1, "constrain_similarities": True}
+        # At its usual rate, TED ends so unsure of one short story that the fallback may win.
+        options = {"epochs": 200, "max_history": 6, "learning_rate": 0.003, "constrain_similarities": True}
+        config["policies"][-1] = {"name": "TEDPolicy", "random_seed": 1, **options}
     plain = bots.train(folder, "plain")
     bots.add_moodline(folder)
     return bots.load(plain, actions), bots.load(bots.train(folder, "moodline"), actions)

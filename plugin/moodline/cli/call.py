@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from moodline.cli.options import AsJson, Hindsight, Model
-from moodline.cli.timeline import timeline
+from moodline.cli.timeline import show, timeline
 from moodline.errors import MoodlineError, located
 from moodline.mood import Mood
 from moodline.transcripts import Record
@@ -73,7 +73,7 @@ def call(
         output = json.dumps({"id": recording.name, **read.to_dict(), "turns": turns}, ensure_ascii=False)
     else:
         output = "\n".join(_lines(read, moods))
-    typer.echo(output.encode(errors="backslashreplace").decode())
+    show(output)
 
 
 def _lines(read: Call, moods: Sequence[Mood | None]) -> Iterator[str]:

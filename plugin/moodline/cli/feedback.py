@@ -48,12 +48,12 @@ def import_files(
 def list_pending(as_json: AsJson = False, settings: SettingsFile = None) -> None:
     """Print the pending corrections, first those that the last retrain took for slips."""
     from moodline.store import corrections
-    from moodline.versions.runs import last_run
+    from moodline.versions.runs import doubted_corrections
 
     database = open_desk(settings).database
-    run = last_run(database)
+    slips = doubted_corrections(database)
     with database.read() as connection:
-        pending = corrections.list_pending(connection, (run and run["doubted"]) or [])
+        pending = corrections.list_pending(connection, slips)
     for one in pending:
         label = "|".join(one["sentiment"]) + " (doubted)" * one["doubted"]
         show(
@@ -76,14 +76,12 @@ def withdraw(
 ) -> None:
     """Keep corrections out of every later retrain."""
     from moodline.store import corrections
-    from moodline.versions.runs import last_run
+    from moodline.versions.runs import doubted_corrections
 
     if not (numbers or doubted or everything):
         raise MoodlineError("Give the numbers from `moodline feedback list`, or --doubted, or --all.")
     database = open_desk(settings).database
-    run = last_run(database) if doubted else None
+    slips = doubted_corrections(database) if doubted else []
     with database.write() as connection:
-        count = corrections.withdraw(
-            connection, None if everything else [*(numbers or []), *((run and run["doubted"]) or [])]
-        )
+        count = corrections.withdraw(connection, None if everything else [*(numbers or []), *slips])
     typer.echo(f"Withdrew {count} corrections.")

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -51,10 +51,15 @@ def line_for(decision: Decision, mood: Mood | None) -> Line:
     return Line(f"handoff_{reason}", decision.response)
 
 
-def cancels(text: str, more_words: Iterable[str]) -> bool:
+def cancels(text: str, more_words: tuple[str, ...]) -> bool:
     """Whether a whole message is the command to stop waiting. "Cancel my order" is not."""
-    words = [*more_words, *(word for language in LANGUAGES for word in _book(language)["cancel_words"])]
-    return len(text) <= 100 and _bare(text) in set(map(_bare, words)) - {""}
+    return len(text) <= 100 and _bare(text) in _cancel_words(more_words)
+
+
+@cache
+def _cancel_words(more: tuple[str, ...]) -> frozenset[str]:
+    words = [*more, *(word for language in LANGUAGES for word in _book(language)["cancel_words"])]
+    return frozenset(map(_bare, words)) - {""}
 
 
 def _bare(text: str) -> str:

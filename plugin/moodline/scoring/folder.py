@@ -77,9 +77,13 @@ def resolve(folder: str | Path | None = None) -> Path:
 
 
 def shipped() -> Path:
-    """Inside a wheel, or in `models/` of a checkout."""
+    return bundled("shipped", "base")
+
+
+def bundled(in_wheel: str, in_checkout: str) -> Path:
+    """A folder that comes with Moodline: inside a wheel, or in `models/` of a checkout."""
     package = Path(__file__).resolve().parent.parent
-    return package / "shipped" if (package / "shipped").is_dir() else package.parent.parent / "models" / "base"
+    return package / in_wheel if (package / in_wheel).is_dir() else package.parent.parent / "models" / in_checkout
 
 
 def link_encoder(source: Path, folder: Path) -> None:

@@ -7,7 +7,7 @@ from moodline.service.service import Request
 from moodline.store import corrections
 from moodline.store.turns import session_turns
 from moodline.versions.candidates import worth_reviewing
-from moodline.versions.runs import last_run
+from moodline.versions.runs import doubted_corrections, last_run
 
 OFFERED = 30
 CONTEXT = 4
@@ -43,9 +43,9 @@ def status(request: Request) -> dict[str, Any]:
 
 
 def pending(request: Request) -> dict[str, Any]:
-    run = last_run(request.service.database)
+    slips = doubted_corrections(request.service.database)
     with request.service.database.read() as connection:
-        return {"corrections": corrections.list_pending(connection, (run and run["doubted"]) or [], LISTED)}
+        return {"corrections": corrections.list_pending(connection, slips, LISTED)}
 
 
 def withdraw(request: Request) -> dict[str, Any]:

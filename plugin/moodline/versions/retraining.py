@@ -101,7 +101,8 @@ class _Run:
 
     def _conclude(self, verdict: rehearsal.Verdict, candidate: Path) -> None:
         batch, archive, checks = self._batch, pack(candidate), verdict.to_dict()["checks"]
-        found = {"checks": checks, "doubted": [list(batch.new)[place] for place in verdict.doubted]}
+        numbers = list(batch.new)
+        found = {"checks": checks, "doubted": [numbers[place] for place in verdict.doubted]}
         self._phase("storing")
         with self._database.write(alone=True) as connection:
             catalogue = Catalogue(connection, self._shelf.manifest)

@@ -40,6 +40,12 @@ def last_run(database: Database) -> dict[str, Any] | None:
     return run
 
 
+def doubted_corrections(database: Database) -> list[int]:
+    """The numbers of those that the last run took for slips."""
+    run = _last(database)
+    return (run and run["doubted"]) or []
+
+
 def was_judged(connection: Connection, fingerprint: str) -> bool:
     query = sa.select(runs.c.seq).where(runs.c.fingerprint == fingerprint, runs.c.state.in_([ACCEPTED, REFUSED]))
     return connection.execute(query.limit(1)).first() is not None

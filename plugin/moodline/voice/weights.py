@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import save
 
 from moodline.errors import MoodlineError
+from moodline.scoring.folder import bundled
 
 FORMAT = 1
 Arrays = dict[str, NDArray[Any]]
@@ -17,10 +18,7 @@ _library: Any = safetensors  # its stubs leave out its error and its context man
 
 
 def shipped(name: str) -> Path:
-    """A shipped file: inside a wheel, or in `models/` of a checkout."""
-    package = Path(__file__).resolve().parent.parent
-    in_wheel = package / "shipped_tone"
-    return (in_wheel if in_wheel.is_dir() else package.parent.parent / "models" / "tone") / name
+    return bundled("shipped_tone", "tone") / name
 
 
 def write_weights(path: Path, kind: str, arrays: Arrays, notes: Mapping[str, str]) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from moodline.errors import MoodlineError
 from moodline.learning.examples import Example, to_examples
+from moodline.scoring.folder import bundled
 from moodline.transcripts import Record
 
 # The scenarios that the shipped model's recipe holds out, so no version has trained on them.
@@ -38,9 +39,7 @@ class Corpus:
 
 
 def corpus_folder() -> Path:
-    """Inside a wheel, or in `models/` of a checkout."""
-    package = Path(__file__).resolve().parents[2]
-    return package / "corpus" if (package / "corpus").is_dir() else package.parent.parent / "models" / "corpus"
+    return bundled("corpus", "corpus")
 
 
 def parse(line: str) -> Example:

@@ -1,6 +1,5 @@
 """From a model and corrections to a candidate and the gate's verdict on it."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -24,6 +23,7 @@ from moodline.learning.rehearsal.regression import figures, undisputed
 from moodline.learning.rehearsal.samples import to_example
 from moodline.learning.rehearsal.sweep import CPU, Sweep
 from moodline.learning.rehearsal.verdict import Check, Verdict
+from moodline.scoring.parallel import cores
 
 
 def _silent(phase: str) -> None:
@@ -83,7 +83,7 @@ class Rehearsal:
 
     @classmethod
     def open(cls, lineage: Lineage, *, cache: Path | None = None, threads: int | None = None) -> "Rehearsal":
-        encoder = FrozenEncoder(lineage.folder, set(), CPU, threads or min(os.cpu_count() or 1, 8))
+        encoder = FrozenEncoder(lineage.folder, set(), CPU, threads or cores())
         corpus = Corpus.read()
         if cache:
             encode_cached(encoder, lineage.manifest.encoder_sha256, sentences_of(corpus.regression), cache)

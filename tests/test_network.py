@@ -6,12 +6,12 @@ import torch
 from torch_geometric.nn import RGCNConv
 
 from moodline.learning.calibration import calibrate
-from moodline.learning.context import SpeakerGRUs
+from moodline.learning.context import ForwardContext, SpeakerGRUs
 from moodline.learning.examples import to_examples
 from moodline.learning.forecasting import moments
 from moodline.learning.graph import RELATIONS, AffectiveInteraction, RelationalConvolution, relations
 from moodline.learning.losses import set_loss
-from moodline.learning.network import Network
+from moodline.learning.network import FUSIONS, Network, Parts
 from moodline.scoring.cues import CUES
 from moodline.scoring.exchanges import Exchanges
 from moodline.scoring.folder import Shape
@@ -33,6 +33,31 @@ def test_a_turn_is_trained_on_all_of_its_past_and_only_the_future_it_is_given(la
     messages = torch.randn(1, 12, SHAPE.width, requires_grad=True)
     Network(SHAPE).eval()(messages, torch.zeros(1, 12, CUES), AGENTS, torch.tensor([[0, 7, later]])).sum().backward()
     assert (messages.grad.abs().sum(-1)[0] > 0).tolist() == [True] * seen + [False] * (12 - seen)
+
+
+@pytest.mark.parametrize(
+    ("parts", "first_seen", "unused"),
+    [
+        (Parts(context=False), 3, ("forward_context.overall", "reader.attention")),
+        (Parts(graph=False), 0, ("reader.interaction",)),
+        *((Parts(fusion=fusion), 0, ()) for fusion in FUSIONS),
+    ],
+)
+def test_a_part_that_is_switched_off_has_no_say(parts, first_seen, unused):
+    messages, network = torch.randn(1, 12, SHAPE.width, requires_grad=True), Network(SHAPE, parts).eval()
+    network(messages, torch.zeros(1, 12, CUES), AGENTS, torch.tensor([[0, 11, 0]])).sum().backward()
+    assert messages.grad.abs().sum(-1)[0].nonzero().flatten().tolist() == list(range(first_seen, 12))
+    moved = [name for name, weight in network.named_parameters() if weight.grad is not None and weight.grad.any()]
+    for block in "forward_context.overall", "reader.attention", "reader.interaction":
+        assert any(name.startswith(block) for name in moved) == (block not in unused)
+
+
+def test_an_untrained_context_still_remembers_a_turn_forty_turns_later():
+    shape, messages = Shape(8), torch.randn(1, 41, 128, requires_grad=True)
+    inputs = messages, torch.zeros(1, 41, CUES), torch.zeros(1, 41), torch.zeros(3, 1, shape.hidden)
+    ForwardContext(shape).eval()(*inputs)[1].sum().backward()
+    reach = messages.grad.norm(dim=-1)[0]
+    assert reach[0] > reach[-1] / 100
 
 
 def test_each_speakers_gru_steps_on_that_speakers_turns_alone():

@@ -64,7 +64,7 @@ def collate(
     future: int = 0,
     noisy: bool = False,
 ) -> Batch:
-    """Every turn is a target. With `rng`, some see up to `future` later turns, which is what teaches hindsight."""
+    """Every turn is a target, and sees up to `future` later turns. With `rng` only some do, so both ways are taught."""
     messages = [message for example in examples for message in example.sentences]
     sentences = [roughen(s, rng) if rng and noisy else s for message in messages for s in message]
     order = sorted(range(len(sentences)), key=lambda index: len(sentences[index].encode()))
@@ -77,7 +77,7 @@ def collate(
         if rng and rng.random() < _CAPITALS_SHARE:  # some people always type in capitals
             cues[index, :, 0] = 0.8
         for turn in range(length):
-            sees_later = rng and rng.random() < _HINDSIGHT_SHARE
+            sees_later = not rng or rng.random() < _HINDSIGHT_SHARE
             targets.append((index, turn, min(future, length - 1 - turn) if sees_later else 0))
     return Batch(
         sentences=[sentences[index] for index in order],
@@ -113,12 +113,13 @@ def run(network: Network, batch: Batch, words: Words) -> Tensor:
 
 
 @torch.no_grad()
-def predict(network: Network, encode: Encode, examples: Sequence[Example]) -> list[Tensor]:
-    """Each example's live logits [turns, OUTPUTS], on the CPU."""
+def predict(network: Network, encode: Encode, examples: Sequence[Example], *, hindsight: bool = False) -> list[Tensor]:
+    """Each example's logits [turns, OUTPUTS], on the CPU."""
     network.eval()
     device = next(network.parameters()).device
     order = sorted(range(len(examples)), key=lambda index: len(examples[index].sentences))  # less padding
-    batches = (collate(group, device) for group in grouped((examples[index] for index in order), 256))
+    future = network.shape.future if hindsight else 0
+    batches = (collate(group, device, future=future) for group in grouped((examples[index] for index in order), 256))
     logits = torch.cat([run(network, batch, encode_batch(batch, encode)).cpu() for batch in batches])
     ends = list(accumulate(len(examples[index].sentences) for index in order))
     found = dict(zip(order, logits.tensor_split(ends[:-1]), strict=True))

@@ -4,12 +4,25 @@ Its two directions are separate modules. The forward half sees only earlier turn
 carry the whole history. The backward half is rerun for every turn, over a window that lists the latest turn first.
 """
 
+import math
+
 import torch
 from torch import Tensor, nn
 
 from moodline.learning.message import masked_softmax
 from moodline.scoring.cues import CUES
 from moodline.scoring.folder import Shape
+
+_LONGEST_MEMORY = 60
+
+
+def _spread_memory(gru: nn.GRU) -> None:
+    """Start the units remembering from a turn or two up to _LONGEST_MEMORY turns.
+
+    By default each forgets half at every turn, and a few hundred conversations are too few to teach it otherwise.
+    """
+    update_gates = gru.get_parameter("bias_hh_l0").data.chunk(3)[1]
+    update_gates.copy_(torch.linspace(0, math.log(_LONGEST_MEMORY), gru.hidden_size))
 
 
 class SpeakerGRUs(nn.Module):
@@ -51,6 +64,8 @@ class ForwardContext(nn.Module):
         self.norm = nn.Sequential(nn.LayerNorm(shape.width), nn.Dropout(0.1))
         self.speakers = SpeakerGRUs(shape)
         self.overall = nn.GRU(shape.width + shape.hidden, shape.hidden, batch_first=True)
+        for gru in self.speakers.customer, self.speakers.agent, self.overall:
+            _spread_memory(gru)
 
     def forward(self, messages: Tensor, cues: Tensor, agents: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
         turns = self.norm(messages + self.cues(torch.cat([4 * cues, agents.unsqueeze(-1)], -1)))

@@ -89,12 +89,23 @@ def _fast_bfloat16(device: torch.device) -> bool:
     return torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
 
 
-class FrozenEncoder:
-    """The outputs of a model folder's int8 encoder, exactly as scoring gets them, kept in half precision."""
+class Encodings:
+    """Sentences' token states, computed once and kept in half precision."""
+
+    def __init__(self, states: dict[str, NDArray[np.float16]], device: torch.device) -> None:
+        self.states, self._device = states, device
+
+    def __call__(self, sentences: Sequence[str]) -> tuple[Tensor, Tensor]:
+        states, present = _padded([self.states[sentence] for sentence in sentences])
+        return states.to(self._device).float(), present.to(self._device)
+
+
+class FrozenEncoder(Encodings):
+    """The outputs of a model folder's int8 encoder, exactly as scoring gets them."""
 
     def __init__(self, folder: Path, sentences: set[str], device: torch.device, threads: int | None = None) -> None:
-        self._encoder, self._device, self._threads = Encoder(folder), device, threads or torch.get_num_threads()
-        self.states: dict[str, NDArray[np.float16]] = {}
+        super().__init__({}, device)
+        self._encoder, self._threads = Encoder(folder), threads or torch.get_num_threads()
         if sentences:
             self.add(sentences, quiet=False)
 
@@ -104,7 +115,3 @@ class FrozenEncoder:
         with ThreadPoolExecutor(self._threads) as pool:
             states = pool.map(lambda sentence: self._encoder(sentence)[0].astype(np.float16), new)
             self.states.update(zip(new, tqdm(states, "encoding", len(new), mininterval=1, disable=quiet), strict=True))
-
-    def __call__(self, sentences: Sequence[str]) -> tuple[Tensor, Tensor]:
-        states, present = _padded([self.states[sentence] for sentence in sentences])
-        return states.to(self._device).float(), present.to(self._device)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from moodline.conversation import AGENT, Voice, history
+from moodline.conversation import AGENT, Reading, Voice, history
 from moodline.errors import MoodlineError
 from moodline.labels import Labels
 from moodline.mood import DIMENSIONS, EMOTIONS, LEVELS, SIGNALS
@@ -53,9 +53,9 @@ def read_examples(paths: Iterable[Path]) -> list[Example]:
     return [example for path in paths for record in read_transcripts(path) for example in to_examples(record)]
 
 
-def to_examples(record: Record) -> list[Example]:
-    """One example, or several for a conversation of more than MAX_TURNS turns."""
-    read, labels = history(record.turns), record.labels()
+def to_examples(record: Record, read: Sequence[Reading] | None = None) -> list[Example]:
+    """One example, or several for more than MAX_TURNS turns. They are `read` as in scoring, unless given."""
+    read, labels = read or history(record.turns), record.labels()
     weight, language = record.fields.get("weight", 1), record.fields.get("language")
     if not isinstance(weight, (int, float)) or not 0 < weight <= MAX_WEIGHT:
         raise MoodlineError(f'{record.place}: "weight" must be a number above 0 and at most {MAX_WEIGHT}.')

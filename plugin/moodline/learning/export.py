@@ -49,7 +49,7 @@ def export_network(network: Network, folder: Path, *, forecast: bool) -> None:
         "agents": torch.zeros(1, 1),
         "memory": torch.zeros(3, 1, shape.hidden),
     }
-    window = {"rows": torch.zeros(1, 3, sum(network.reader.parts)), "focus": torch.zeros(1, dtype=torch.long)}
+    window = {"rows": torch.zeros(1, 3, sum(network.reader.columns)), "focus": torch.zeros(1, dtype=torch.long)}
     words, sentences = torch.zeros(1, 3, shape.encoder_width), torch.zeros(1, 3, shape.width)
     export_graph(network.words, {"words": words}, folder / graph_file("words"), ["words"])
     export_graph(network.sentences, {"sentences": sentences}, folder / graph_file("sentences"), ["sentences"])

@@ -8,12 +8,6 @@ from moodline.scoring.exchanges import AHEAD, EARLIER, LATEST, ROWS
 from moodline.scoring.outputs import EMOTION, SENTIMENT
 
 PROSPECT = EMOTION.stop
-GUESSES = 2 * AHEAD * PROSPECT + 1
-
-
-def split(logits: Tensor) -> tuple[Tensor, Tensor]:
-    """[batch, GUESSES] -> prospects [batch, speaker, exchange, PROSPECT], risk [batch]."""
-    return logits[:, :-1].reshape(-1, 2, AHEAD, PROSPECT), logits[:, -1]
 
 
 def prospect_shares(prospects: Tensor) -> Tensor:
@@ -42,26 +36,30 @@ def course(sums: Tensor, coming: Tensor) -> tuple[Tensor, Tensor]:
     return torch.where(count > 0, level_score(earlier) / count.clamp(min=1), latest), (latest + coming) / 2
 
 
-def _perceptron(inputs: int) -> nn.Module:
-    return nn.Sequential(nn.Linear(inputs, 48), nn.ReLU(), nn.Dropout(0.3), nn.Linear(48, GUESSES))
+def _perceptron(inputs: int, outputs: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(inputs, 48), nn.ReLU(), nn.Dropout(0.3), nn.Linear(48, outputs))
 
 
 class Ensemble(nn.Module):
-    """One level of the stack: a linear model and a perceptron. [batch, inputs] -> logits [2, batch, GUESSES]."""
+    """One level of the stack: a linear model and a perceptron. [batch, inputs] -> logits [2, batch, outputs]."""
 
-    def __init__(self, inputs: int) -> None:
+    def __init__(self, inputs: int, ahead: int = AHEAD) -> None:
         super().__init__()
-        self.inputs = inputs
-        self.members = nn.ModuleList([nn.Linear(inputs, GUESSES), _perceptron(inputs)])
+        self.inputs, self.ahead, self.outputs = inputs, ahead, 2 * ahead * PROSPECT + 1
+        self.members = nn.ModuleList([nn.Linear(inputs, self.outputs), _perceptron(inputs, self.outputs)])
 
     def forward(self, features: Tensor) -> Tensor:
         return torch.stack([member(features) for member in self.members])
 
+    def split(self, logits: Tensor) -> tuple[Tensor, Tensor]:
+        """[batch, outputs] -> prospects [batch, speaker, exchange, PROSPECT], risk [batch]."""
+        return logits[:, :-1].reshape(-1, 2, self.ahead, PROSPECT), logits[:, -1]
+
     def guesses(self, features: Tensor) -> Tensor:
         """The members' probabilities side by side, for the level above."""
-        prospects, risk = split(self(features).transpose(0, 1).flatten(0, 1))
+        prospects, risk = self.split(self(features).transpose(0, 1).flatten(0, 1))
         shares = torch.cat([prospect_shares(prospects).flatten(1), risk.sigmoid().unsqueeze(1)], 1)
-        return shares.reshape(-1, len(self.members) * GUESSES)
+        return shares.reshape(-1, len(self.members) * self.outputs)
 
 
 class Forecaster(nn.Module):
@@ -78,7 +76,7 @@ class Forecaster(nn.Module):
         super().__init__()
         inputs = ROWS * 2 * (features + 1)
         self.first = Ensemble(inputs)
-        self.second = Ensemble(inputs + len(self.first.members) * GUESSES)
+        self.second = Ensemble(inputs + len(self.first.members) * self.first.outputs)
         self.register_buffer("risk_scale", torch.tensor([1.0, 0.0]))
         self.register_buffer("usual", torch.tensor([1.0, 0.0]))
         self.register_buffer("thresholds", torch.ones(2))
@@ -88,10 +86,14 @@ class Forecaster(nn.Module):
         """More than the network's outputs once it has been fitted on calls."""
         return turn_features(self.first.inputs)
 
-    def forward(self, sums: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def stack(self, sums: Tensor) -> tuple[Tensor, Tensor]:
+        """The prospects, and the logit of the risk before calibration."""
         features = exchange_features(sums)
-        prospects, risk = split(self.second(torch.cat([features, self.first.guesses(features)], 1)).mean(0))
-        prospects = prospect_shares(prospects)
+        prospects, risk = self.second.split(self.second(torch.cat([features, self.first.guesses(features)], 1)).mean(0))
+        return prospect_shares(prospects), risk
+
+    def forward(self, sums: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        prospects, risk = self.stack(sums)
         change = self.departure(*course(sums, level_score(prospects[:, 0]).mean(1)))
         change = change / torch.where(change < 0, self.thresholds[0], self.thresholds[1])
         return prospects, (self.risk_scale[0] * risk + self.risk_scale[1]).sigmoid(), change

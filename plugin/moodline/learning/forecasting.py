@@ -12,15 +12,7 @@ from torch import Tensor
 
 from moodline.learning.calibration import fit_platt
 from moodline.learning.examples import Example
-from moodline.learning.forecaster import (
-    PROSPECT,
-    Ensemble,
-    Forecaster,
-    course,
-    exchange_features,
-    level_score,
-    split,
-)
+from moodline.learning.forecaster import PROSPECT, Ensemble, Forecaster, course, exchange_features, level_score
 from moodline.learning.losses import binary_loss, set_loss
 from moodline.scoring.exchanges import AHEAD, Exchanges, voice_features
 from moodline.scoring.outputs import EMOTION, OUTPUTS, SENTIMENT
@@ -93,14 +85,14 @@ def _prospects(agents: NDArray[np.float32], targets: NDArray[np.float32]) -> NDA
 
 
 def _fit(features: Tensor, data: Moments, rows: Tensor) -> Ensemble:
-    ensemble = Ensemble(features.shape[1])
+    ensemble = Ensemble(features.shape[1], ahead=data.prospects.shape[2])
     steps = 600
     optimiser = torch.optim.AdamW(ensemble.parameters(), weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=steps)
     for chosen in torch.multinomial(data.weight * rows, steps * 256, replacement=True).chunk(steps):
         loss = torch.zeros(())
         for logits in ensemble(features[chosen]):
-            (prospects, risk), labels = split(logits), data.prospects[chosen]
+            (prospects, risk), labels = ensemble.split(logits), data.prospects[chosen]
             for part in SENTIMENT, EMOTION:
                 loss = loss + set_loss(prospects[..., part], labels[..., part]).mean()
             loss = loss + binary_loss(risk, data.risk[chosen]).mean()

@@ -39,10 +39,12 @@ def optimise(
     loss_of: Callable[[Sequence[Example], random.Random], Tensor],
     checkpoint: Path,
     seed: int,
+    watch: Callable[[int], None] | None = None,
 ) -> None:
     """Take one step for each group, with each part at its own learning rate, going on from `checkpoint` if it exists.
 
-    Every step seeds itself, so a resumed run ends with the same weights as an unbroken one.
+    Every step seeds itself, so a resumed run ends with the same weights as an unbroken one. `watch` is told how many
+    steps are done after each.
     """
     modules = nn.ModuleList(module for module, _ in parts)
     learned = {name: weight for name, weight in modules.named_parameters() if weight.requires_grad}
@@ -62,6 +64,9 @@ def optimise(
         torch.manual_seed(rng.getrandbits(32))
         loss = loss_of(groups[step], rng)
         descent.take(step, loss)
+        if watch:
+            watch(step + 1)
+            modules.train()
         if step % 20 == 0:
             progress.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
         if step + 1 == len(groups) or time.monotonic() - saved_at > CHECKPOINT_SECONDS:

@@ -2,15 +2,15 @@
 
 import copy
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from moodline.learning.batches import collate, draw, encode_batch, grouped, run
-from moodline.learning.encoders import FrozenEncoder, PretrainedEncoder
+from moodline.learning.batches import Encode, collate, draw, encode_batch, grouped, run
+from moodline.learning.encoders import PretrainedEncoder
 from moodline.learning.examples import Example
 from moodline.learning.loop import optimise
 from moodline.learning.losses import label_loss, state_loss, teacher_loss
@@ -28,6 +28,7 @@ class Stages:
     settings: Settings
     checkpoints: Path
     device: torch.device
+    loss: Callable[[Tensor, Tensor], Tensor] = label_loss
 
     def plan(self, examples: Sequence[Example], epochs: int, stage: str) -> list[list[Example]]:
         """The groups of examples that a stage takes a step on."""
@@ -39,7 +40,7 @@ class Stages:
 
         def loss_of(group: Sequence[Example], rng: random.Random) -> Tensor:
             batch = collate(group, self.device, rng, future=network.shape.future, noisy=True)
-            return label_loss(run(network, batch, encode_batch(batch, encoder)), batch.labels)
+            return self.loss(run(network, batch, encode_batch(batch, encoder)), batch.labels)
 
         parts = [(encoder, self.settings.learning_rate), (network, _NETWORK_RATE)]
         groups = self.plan(examples, self.settings.epochs, "fine-tuning")
@@ -59,20 +60,27 @@ class Stages:
             words = encode_batch(batch, student)
             logits = run(network, batch, words)
             imitation = teacher_loss(logits, taught_logits) + _STATE_WEIGHT * state_loss(words, taught_words)
-            return imitation + label_loss(logits, batch.labels)
+            return imitation + self.loss(logits, batch.labels)
 
         parts = [(student, _STUDENT_SPEED_UP * self.settings.learning_rate), (network, _NETWORK_RATE / 2)]
         groups = self.plan(examples, self.settings.distil_epochs, "distilling")
         optimise(parts, groups, loss_of, self.checkpoints / "distilling.pt", self.settings.seed)
         return student, network
 
-    def settle(self, encoder: FrozenEncoder, network: Network, groups: Sequence[Sequence[Example]]) -> None:
+    def settle(
+        self,
+        encoder: Encode,
+        network: Network,
+        groups: Sequence[Sequence[Example]],
+        rate: float | None = None,
+        watch: Callable[[int], None] | None = None,
+    ) -> None:
         """Train the network alone, on the outputs that it will be served."""
 
         def loss_of(group: Sequence[Example], rng: random.Random) -> Tensor:
             batch = collate(group, self.device, rng, future=network.shape.future)
-            return label_loss(run(network, batch, encode_batch(batch, encoder)), batch.labels)
+            return self.loss(run(network, batch, encode_batch(batch, encoder)), batch.labels)
 
         # After fine-tuning this only adjusts for int8; on top of a finished model it is the whole lesson.
-        rate = _NETWORK_RATE / 2 if self.settings.base else _SETTLING_RATE
-        optimise([(network, rate)], groups, loss_of, self.checkpoints / "last pass.pt", self.settings.seed)
+        rate = rate or (_NETWORK_RATE / 2 if self.settings.base else _SETTLING_RATE)
+        optimise([(network, rate)], groups, loss_of, self.checkpoints / "last pass.pt", self.settings.seed, watch)

@@ -62,6 +62,7 @@ def by_default(*turns):
         ),
         ({"slots": {"plan": ["gold", "vip"]}}, [said(slots={"plan": "Gold"}), said(slots={"plan": "x"}), CALM], "x.."),
         ({"slots": {"total": {"above": 99}}}, [said(slots={"total": v}) for v in ("120", 5, "lots", {})], "x..."),
+        ({"slots": {"tags": ["vip", None]}}, [said(slots={"tags": v}) for v in (["a", "VIP"], ["a"], [])], "x.x"),
         ({"slots": {"plan": None}}, [CALM, said(slots={"plan": "gold"})], "x."),
         ({"channel": "slack", "language": "de"}, [said(felt=mood(language="de"), channel="slack"), CALM], "x."),
         (NEGATIVE, [said(felt=mood(-1), held=True), answered(felt=mood(-1))], ".."),
@@ -165,6 +166,13 @@ RULE = "rules:\n  - name: angry\n    action: {}\n    when:\n      {}\n"
             "more than 10,000 values",
         ),
         pytest.param("rules: " + "[" * 5000 + "]" * 5000, "nested too deeply", id="deep"),
+        pytest.param(f"# {']' * 5000}\nrules: {'[' * 5000}", "nested too deeply", id="deep after a comment"),
+        pytest.param(f"a: &a {'x' * 9000}\nb: [{'*a, ' * 200}]", "1,000,000 characters", id="a long text repeated"),
+        ("Shadow: true\n", 'Did you mean "shadow"?'),
+        ("shadow: true\n---\nshadow: false\n", 'line 2: not valid YAML (found another document). Remove the "---"'),
+        ('calls:\n  head: "C:\\models"\n', "in single quotes"),
+        ("shadow: true\n\0", "line 2: a control character"),
+        ('calls:\n  head: "C:\\U99999999"\n', "not valid YAML"),
         pytest.param("#" * 200_000, "larger than the limit", id="large"),
     ],
 )
@@ -176,11 +184,20 @@ def test_a_mistake_is_reported_with_its_place_and_its_fix(tmp_path, text, messag
 
 def test_a_file_saved_on_windows_or_left_empty_reads_like_the_template(tmp_path):
     path = tmp_path / "moodline.yml"
-    for text in "\ufeff" + TEMPLATE.read_text().replace("\n", "\r\n"), "", "handoff:\nstore:\n":
+    template = TEMPLATE.read_text()
+    for text in "\ufeff" + template.replace("\n", "\r\n"), template.replace(" ", "\xa0"), "", "handoff:\nstore:\n":
         path.write_bytes(text.encode())
         loaded = Settings.load(path)
         assert loaded.handoff == Settings.load(TEMPLATE).handoff
         assert list(loaded.rules.replay([BAD] * 3)) == list(DEFAULTS.replay([BAD] * 3))
+
+
+@pytest.mark.parametrize("name", ["moodline.yaml", "moodline.yml.txt"])
+def test_settings_under_another_name_are_not_passed_over(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).write_text("shadow: true")
+    with pytest.raises(MoodlineError, match=f"{name} would not be read. Rename it to moodline.yml"):
+        Settings.load()
 
 
 def test_every_line_has_several_wordings_in_its_own_language(scorer):

@@ -1,8 +1,6 @@
 """Conditions: data that is tested against a turn and the turns before it."""
 
-import operator
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, NamedTuple, Protocol
@@ -10,8 +8,8 @@ from typing import Any, NamedTuple, Protocol
 from moodline.mood import SIGNALS
 from moodline.rules.course import Moment
 from moodline.rules.facts import FACTS, Fact, slot
+from moodline.rules.matching import Matcher, matcher
 
-_BOUNDS = {"at_least": operator.ge, "at_most": operator.le, "above": operator.gt, "below": operator.lt}
 _SIGNAL_ON = 0.5
 
 
@@ -30,12 +28,12 @@ class Condition(Protocol):
 class Comparison:
     name: str
     fact: Fact
-    wanted: Any
+    matches: Matcher
 
     def test(self, now: Moment, earlier: Sequence[Moment]) -> Finding:
         if (value := self.fact(now)) is None:
             return Finding(None, {})
-        return Finding(_matches(value, self.wanted), {self.name: round(value, 3) if type(value) is float else value})
+        return Finding(self.matches(value), {self.name: round(value, 3) if type(value) is float else value})
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,22 +108,8 @@ def _parts(key: str, given: Any) -> Iterator[Condition]:
     elif key in ("streak", "window"):
         yield Window(key, parse_condition(given["of"]), int(given["turns"]), given.get("times", given["turns"]))
     elif key == "slots":
-        yield from (Comparison(f"slots.{name}", slot(name), wanted) for name, wanted in given.items())
+        yield from (Comparison(f"slots.{name}", slot(name), matcher(wanted)) for name, wanted in given.items())
     elif key in SIGNALS and isinstance(given, bool):
-        yield Comparison(key, FACTS[key], {"at_least" if given else "below": _SIGNAL_ON})
+        yield Comparison(key, FACTS[key], matcher({"at_least" if given else "below": _SIGNAL_ON}))
     else:
-        yield Comparison(key, FACTS[key], given)
-
-
-def _matches(value: Any, wanted: Any) -> bool:
-    if isinstance(wanted, list):
-        return any(_matches(value, one) for one in wanted)
-    if isinstance(value, list) and value:
-        return any(_matches(one, wanted) for one in value)
-    if wanted is None:
-        return value in ("", [])
-    if isinstance(wanted, Mapping):
-        with suppress(TypeError, ValueError, OverflowError):  # slots often hold numbers as text, or hold none
-            return all(_BOUNDS[bound](float(value), limit) for bound, limit in wanted.items())
-        return False
-    return bool(value == wanted) or str(value).casefold() == str(wanted).casefold()
+        yield Comparison(key, FACTS[key], matcher(given))

@@ -5,7 +5,6 @@ import math
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from moodline.yamlfiles import line_of
 
 SCHEMA = Path(__file__).with_name("moodline.schema.json")
 MAX_VALUES = 10_000
+MAX_CHARACTERS = 1_000_000
 MAX_DEPTH = 24
 _MOST_SHOWN = 10
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -38,11 +38,16 @@ def checked(document: Any, path: Path) -> dict[str, Any]:
 
 def plain(document: Any, path: Path) -> Any:
     """JSON values. The limits stop aliases that multiply, or that contain themselves."""
-    counter = count()
+    values = characters = 0
 
     def convert(value: Any, depth: int) -> Any:
-        if next(counter) > MAX_VALUES or depth > MAX_DEPTH:
-            raise MoodlineError(f"{path} has more than {MAX_VALUES:,} values, or more than {MAX_DEPTH} levels.")
+        nonlocal values, characters
+        values, characters = values + 1, characters + (len(value) if isinstance(value, (str, bytes)) else 0)
+        if values > MAX_VALUES or depth > MAX_DEPTH or characters > MAX_CHARACTERS:
+            raise MoodlineError(
+                f"{path} has more than {MAX_VALUES:,} values, {MAX_CHARACTERS:,} characters or {MAX_DEPTH} levels, "
+                "with each alias written out."
+            )
         if isinstance(value, Mapping):
             return {str(key): convert(item, depth + 1) for key, item in value.items()}
         if isinstance(value, list):

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -81,8 +82,7 @@ class Settings:
         """Read moodline.yml, which need not exist unless it was named. What it leaves out is as in the template."""
         named = path is not None or bool(os.environ.get(SETTINGS_VARIABLE))
         path = path or settings_path()
-        defaults = plain(parse_yaml(read_text(TEMPLATE), TEMPLATE), TEMPLATE)
-        given = _read(path) if named or path.exists() else {}
+        defaults, given = _defaults(), _read(path, named=named)
         fields = {**defaults, **given}
         handoff, store, learning, calls = ({**defaults[name], **fields[name]} for name in _SECTIONS)
         times = {name: _seconds(handoff[name]) for name in ("wait", "heartbeat", "idle")}
@@ -124,10 +124,19 @@ class Settings:
         return replace(decision, recorded_only=True) if idle else decision
 
 
-def _read(path: Path) -> dict[str, Any]:
-    if path.is_file() and path.stat().st_size > MAX_BYTES:
-        raise MoodlineError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes.")
-    return checked(parse_yaml(read_text(path), path), path)
+@cache
+def _defaults() -> dict[str, Any]:
+    return dict(plain(parse_yaml(read_text(TEMPLATE), TEMPLATE), TEMPLATE))
+
+
+def _read(path: Path, *, named: bool) -> dict[str, Any]:
+    if named or path.exists():
+        # Text that was copied from a web page is indented with no-break spaces.
+        return checked(parse_yaml(read_text(path, MAX_BYTES).replace("\xa0", " "), path), path)
+    for misnamed in path.with_suffix(".yaml"), path.with_suffix(".yml.txt"):
+        if misnamed.exists():
+            raise MoodlineError(f"{misnamed} would not be read. Rename it to {path.name}.")
+    return {}
 
 
 def _beside(settings: Path, name: str | None) -> Path | None:

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -34,6 +35,12 @@ def test_the_summary_says_how_often_and_where_and_what_a_change_would_do(folder)
     assert f"upset (empathize): 1 time in 1 conversation (50.0%)\n    cross, turn 1: {ANGRY}" in printed
     assert "bad_forecast (alert): never" in printed
     assert "upset (empathize) -> upset (alert): 1 time" in printed
+
+
+def test_json_is_utf8_whatever_the_terminal_can_show(tmp_path):
+    windows = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    printed = moodline("replay", "-", "--json", stdin='{"text": "好 \\ud83d"}', cwd=tmp_path, env=windows).stdout
+    assert json.loads(printed)["turns"][0]["text"] == "好 \ud83d"
 
 
 def test_replaying_the_store_or_the_tracker_gives_the_decisions_that_were_made_live(start_bot, tmp_path):

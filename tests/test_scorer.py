@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 
 import pytest
 from hypothesis import given
@@ -10,9 +11,11 @@ from hypothesis import strategies as st
 
 from conftest import chat, long_chats, same
 from moodline import MoodlineError, Scorer, Turn
+from moodline.conversation import parse_turns
 from moodline.mood import EMOTIONS, LEVELS, POLARITY_OF, SIGNALS
 from moodline.scoring.encoder import Encoder
 from moodline.scoring.folder import resolve
+from moodline.scoring.parallel import ordered_map
 from moodline.scoring.prompt import PromptScorer
 
 TEXTS = st.one_of(
@@ -115,6 +118,11 @@ def test_speakers_may_have_other_names(scorer, names):
     assert same(scorer.score(renamed), scorer.score(turns))
 
 
+@pytest.mark.parametrize("names", [("Ann", "User"), ("Customer Service", "Ben"), ("Agent (Ann)", "visitor_17")])
+def test_an_agent_who_greets_first_is_not_taken_for_the_customer(names):
+    assert [turn.speaker for turn in parse_turns({"speaker": name} for name in names)] == ["agent", "customer"]
+
+
 def test_a_name_is_one_speaker_however_its_accent_is_encoded(scorer):
     named = [{"speaker": "Zo\u00eb", "text": "hi"}, {"speaker": "Zoe\u0308", "text": "hello?"}]
     assert same(scorer.score(named), scorer.score([{**turn, "speaker": "customer"} for turn in named]))
@@ -128,11 +136,27 @@ def test_a_name_is_one_speaker_however_its_accent_is_encoded(scorer):
         (["hello"], "turn 1 must have"),
         ([{"text": "a"}, {"text": "b"}], 'turn 1 has no "speaker"'),
         ([{"speaker": "customer", "text": ["a"]}], "must be a string"),
+        (repeat({"speaker": "customer", "text": "a"}), "over the limit of 100,000 turns"),
     ],
 )
 def test_bad_input_names_its_cause(scorer, conversation, cause):
     with pytest.raises(MoodlineError, match=cause):
         scorer.score(conversation)
+
+
+def test_large_conversations_are_not_read_far_ahead():
+    remaining = iter([[Turn("customer", "a" * 3_000_000)]] * 20)
+    assert next(ordered_map(len, remaining, lambda turns: turns)) == 1
+    assert len(list(remaining)) == 17
+
+
+def test_an_explanation_late_in_a_conversation_weighs_turns_against_the_whole_history(scorer):
+    turns = [Turn(("customer", "agent", "agent")[place % 3], ("awful", "ok")[place % 2]) for place in range(19)]
+    mood = scorer.score(turns, explain=True)
+    heaviest = mood.explanation.turns[0]
+    without = scorer.score(turns[: heaviest.turn] + turns[heaviest.turn + 1 :])
+    assert heaviest.weight == pytest.approx(mood.score - without.score, abs=1e-4)
+    assert same(scorer.score_turns(turns, explain=True)[-1], mood)
 
 
 def test_a_bad_conversation_in_a_batch_loses_none_before_it(scorer):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -9,14 +10,17 @@ from moodline.errors import MoodlineError
 
 CUSTOMER = "customer"
 AGENT = "agent"
+MAX_TURNS = 100_000
 MAX_JOINED = 16
 TONES = ("calm", "discontent", "anger")
+ROLES = {
+    **dict.fromkeys(["customer", "user", "client", "visitor", "caller", "guest"], CUSTOMER),
+    **dict.fromkeys(["agent", "bot", "chatbot", "assistant", "operator", "support", "service", "care"], AGENT),
+    **dict.fromkeys(["system", "moodline"], AGENT),
+}
 
 _PAYLOAD = re.compile(r"/[\w./+@-]+\s*(\{.*\})?", re.DOTALL)
-_ROLES = {
-    **dict.fromkeys(["customer", "user", "client", "visitor", "caller", "guest"], CUSTOMER),
-    **dict.fromkeys(["agent", "bot", "chatbot", "assistant", "operator", "support", "system", "moodline"], AGENT),
-}
+_WORD = re.compile(r"[^\W\d_]+")
 
 
 class Voice(NamedTuple):
@@ -53,45 +57,61 @@ Conversation = Iterable[TurnLike] | Mapping[str, Any] | str
 
 
 def parse_turns(conversation: Conversation) -> list[Turn]:
-    """Check a list of turns, a record with `turns` or a lone text, and give each speaker a role.
-
-    A speaker with a name of their own is the customer if no customer has spoken yet, and an agent otherwise.
-    """
+    """Check a list of turns, a record with `turns` or a lone text, and give each speaker a role."""
     if isinstance(conversation, str):
         return [Turn(CUSTOMER, conversation)]
     given = conversation.get("turns") if isinstance(conversation, Mapping) else conversation
     if not isinstance(given, Iterable) or isinstance(given, (str, bytes, Mapping)):
         raise MoodlineError('"turns" must be a list such as [{"speaker": "customer", "text": "Hello"}].')
-    items = list(given)
-    roles = dict(_ROLES)
-    turns: list[Turn] = []
-    has_customer = False
-    for number, item in enumerate(items, 1):
-        if isinstance(item, (dict, Mapping)):  # dict first: it spares the slow abstract check
-            speaker, text, author = item.get("speaker"), item.get("text"), item.get("author")
-            voice = _voice(item, number) if "tone" in item else None
-        elif isinstance(item, Turn):
-            speaker, text, author, voice = item
-        else:
-            raise MoodlineError(f'turn {number} must have a "speaker" and a "text", but is a {type(item).__name__}.')
-        name = "" if speaker is None else normalize("NFKC", str(speaker)).strip().lower()
-        if not name and len(items) > 1:
-            raise MoodlineError(f'turn {number} has no "speaker". Use customer or agent.')
-        role = roles.get(name) or roles.setdefault(name, AGENT if has_customer else CUSTOMER)
-        has_customer = has_customer or role == CUSTOMER
-        if not isinstance(text, str):
-            text = _as_text(text, number)
-        if name == "moodline":
-            author = name
-        author = author.lower() if isinstance(author, str) else None
-        turns.append(Turn(role, text, author, voice if role == CUSTOMER else None))
-    return turns
+    items = list(islice(given, MAX_TURNS + 1))
+    if len(items) > MAX_TURNS:
+        raise MoodlineError(f"The conversation is over the limit of {MAX_TURNS:,} turns. Split it.")
+    named = [_named_turn(item, number, alone=len(items) == 1) for number, item in enumerate(items, 1)]
+    roles = _roles(dict.fromkeys(turn[0] for turn in named))
+    return [
+        Turn(roles[name], text, author, voice if roles[name] == CUSTOMER else None)
+        for name, text, author, voice in named
+    ]
+
+
+def _named_turn(item: object, number: int, *, alone: bool) -> tuple[str, str, str | None, Voice | None]:
+    """A turn's fields, with the speaker's name in place of a role."""
+    speaker: object
+    text: object
+    if isinstance(item, Turn):
+        speaker, text, author, voice = item
+    elif isinstance(item, (dict, Mapping)):  # dict first: it spares the slow abstract check
+        speaker, text, author = item.get("speaker"), item.get("text"), item.get("author")
+        voice = _voice(item, number) if "tone" in item else None
+    else:
+        raise MoodlineError(f'turn {number} must have a "speaker" and a "text", but is a {type(item).__name__}.')
+    name = "" if speaker is None else normalize("NFKC", str(speaker)).strip().lower()
+    if not (name or alone):
+        raise MoodlineError(f'turn {number} has no "speaker". Use customer or agent.')
+    if name == "moodline":
+        author = name
+    author = (author.strip().lower() or None) if isinstance(author, str) else None
+    return name, text if isinstance(text, str) else _as_text(text, number), author, voice
+
+
+def _roles(names: Iterable[str]) -> dict[str, str]:
+    """Where no name says that it is the customer's, the first that says nothing is. Any others are agents."""
+    roles = {name: ROLES.get(name) or _role_in(name) for name in names}
+    if CUSTOMER not in roles.values() and None in roles.values():
+        roles[next(name for name, role in roles.items() if role is None)] = CUSTOMER
+    return {name: role or AGENT for name, role in roles.items()}
+
+
+def _role_in(name: str) -> str | None:
+    """The role in a name such as "Agent (Ann)", "visitor_17" or "Customer Support"."""
+    found = {ROLES.get(word) for word in _WORD.findall(name[:100])}
+    return AGENT if AGENT in found else CUSTOMER if CUSTOMER in found else None
 
 
 def _voice(turn: Mapping[str, Any], number: int) -> Voice | None:
     """Other programs' transcripts use "tone" for other things, so any other value is passed over."""
     tone, measures = turn["tone"], turn.get("voice")
-    if not isinstance(tone, str) or tone not in TONES:
+    if not isinstance(tone, str) or (tone := tone.strip().lower()) not in TONES:
         return None
     given = measures if isinstance(measures, Mapping) else {}
     values = [given.get(name, float(name == tone)) for name in Voice._fields]

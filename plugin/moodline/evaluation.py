@@ -26,10 +26,20 @@ class Judged:
     mood: Mood
 
 
+def scored(
+    scorer: Scorer, records: Iterable[Record], *, hindsight: bool = False, explain: bool = False, ahead: bool = True
+) -> Iterator[tuple[Record, list[Mood | None]]]:
+    """Each record with its turns' moods. Reading `ahead` lets every core work."""
+
+    def score(record: Record) -> tuple[Record, list[Mood | None]]:
+        return record, scorer.score_turns(record.turns, hindsight=hindsight, explain=explain)
+
+    return ordered_map(score, records, lambda record: record.turns) if ahead else map(score, records)
+
+
 def judge(scorer: Scorer, records: Iterable[Record], *, hindsight: bool = False) -> Iterator[Judged]:
     """Score the records, and yield every customer turn."""
-    scored = ordered_map(lambda record: (record, scorer.score_turns(record.turns, hindsight=hindsight)), records)
-    for number, (record, moods) in enumerate(scored):
+    for number, (record, moods) in enumerate(scored(scorer, records, hindsight=hindsight)):
         for place, (turn, labels, mood) in enumerate(zip(record.turns, record.labels(), moods, strict=True)):
             if mood and turn.speaker == CUSTOMER:
                 yield Judged(number, place, labels, mood)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
+from unicodedata import normalize
 
 from moodline.errors import MoodlineError
 from moodline.mood import DIMENSIONS, EMOTIONS, LEVELS, POLARITY_OF, SIGNALS
@@ -50,7 +51,7 @@ def parse_correction(value: object, *, three_levels: bool = False) -> tuple[str,
 
 
 def _spelled(name: object) -> str:
-    return re.sub(r"[\s-]+", "_", str(name).strip().lower())
+    return re.sub(r"[\s-]+", "_", normalize("NFKC", str(name)).strip().lower())
 
 
 def _names(key: str, value: object, valid: tuple[str, ...]) -> tuple[str, ...]:
@@ -80,8 +81,8 @@ def _signals(value: object) -> dict[str, float]:
 
 def _number(name: str, value: Any, low: int, high: int, slack: float = 0) -> float:
     try:
-        number = float(value.replace(",", ".") if isinstance(value, str) else value)
-    except (TypeError, ValueError):
+        number = float(normalize("NFKC", value).replace(",", ".") if isinstance(value, str) else value)
+    except (TypeError, ValueError, OverflowError):
         number = float("nan")
     if not low - slack <= number <= high + slack:
         raise MoodlineError(f'"{name}" must be a number from {low} to {high}.')

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from moodline.cli.options import AsJson, Hindsight, Model
-from moodline.transcripts import read_transcripts
+from moodline.transcripts import read_all
 
 
 def evaluate(
@@ -21,8 +21,7 @@ def evaluate(
     from moodline import evaluation
     from moodline.scoring.scorer import Scorer
 
-    records = (record for path in transcripts for record in read_transcripts(path))
-    report = evaluation.evaluate(evaluation.judge(Scorer.load(model), records, hindsight=hindsight))
+    report = evaluation.evaluate(evaluation.judge(Scorer.load(model), read_all(transcripts), hindsight=hindsight))
     typer.echo(json.dumps(report) if as_json else "\n".join(_lines(report)))
 
 

@@ -1,6 +1,5 @@
 """moodline feedback"""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 from moodline.cli.options import AsJson, OperatorName, SettingsFile
 from moodline.cli.stored import open_desk
-from moodline.cli.timeline import printable, show
+from moodline.cli.timeline import printable, show, show_json
 from moodline.errors import MoodlineError, located
 from moodline.transcripts import read_transcripts
 
@@ -29,11 +28,9 @@ def import_files(
 
     if levels not in (None, 3, 5):
         raise MoodlineError("--levels must be 3 or 5.")
-    database, read = Database(Settings.load(settings)), []
-    for path in transcripts:
-        records = list(read_transcripts(path))
-        with located(str(path) if len(transcripts) > 1 else "Nothing was imported"):
-            read.append(read_lessons(records, levels))
+    database = Database(Settings.load(settings))
+    with located("Nothing was imported"):
+        read = [read_lessons(read_transcripts(path), levels) for path in transcripts]
     counts = store_lessons(database, [lesson for lessons, _ in read for lesson in lessons], operator)
     others = {
         "already stored": counts["known"],
@@ -56,11 +53,10 @@ def list_pending(as_json: AsJson = False, settings: SettingsFile = None) -> None
         pending = corrections.list_pending(connection, slips)
     for one in pending:
         label = "|".join(one["sentiment"]) + " (doubted)" * one["doubted"]
-        show(
-            json.dumps(one, ensure_ascii=False)
-            if as_json
-            else f"{one['number']:6}  {label:34} {printable(one['text'])}"
-        )
+        if as_json:
+            show_json(one)
+        else:
+            show(f"{one['number']:6}  {label:34} {printable(one['text'])}")
     if not (pending or as_json):
         typer.echo("No correction is pending.")
 

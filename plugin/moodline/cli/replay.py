@@ -1,7 +1,7 @@
 """moodline replay"""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,13 +10,14 @@ import typer
 from moodline.cli.options import AsJson, Model, SettingsFile
 from moodline.cli.stored import open_desk
 from moodline.cli.tally import Tally
-from moodline.cli.timeline import show
+from moodline.cli.timeline import show, show_json
 from moodline.decision import Decision
 from moodline.errors import MoodlineError
 from moodline.logged import LoggedTurn
-from moodline.transcripts import Record, read_transcripts
+from moodline.transcripts import read_all
 
-Session = tuple[dict[str, Any], list[LoggedTurn]]
+# A session's id, its turns, and what makes its JSON, which costs too much to make unasked.
+Session = tuple[object, list[LoggedTurn], Callable[[], dict[str, Any]]]
 
 
 def replay(
@@ -38,15 +39,16 @@ def replay(
     if model and not transcripts:
         raise MoodlineError("The store is replayed with the moods that it has, so leave out --model.")
     tally = Tally(rules, changed)
-    for fields, turns in _scored(transcripts, model, settings) if transcripts else _stored(settings):
+    for name, turns, to_dict in _scored(transcripts, model, settings) if transcripts else _stored(settings):
         decisions, others = list(rules.replay(turns)), list(changed.replay(turns)) if changed else None
         if as_json:
+            fields = to_dict()
             _put(fields["turns"], "decision", decisions)
             if others is not None:
                 _put(fields["turns"], "compared", others)
-            show(json.dumps(fields, ensure_ascii=False))
+            show_json(fields)
         else:
-            tally.add(fields.get("id"), turns, decisions, others)
+            tally.add(name, turns, decisions, others)
     if not as_json:
         show("\n".join(tally.lines()))
 
@@ -59,20 +61,15 @@ def _put(turns: list[dict[str, Any]], key: str, decisions: list[Decision | None]
 
 
 def _scored(transcripts: list[Path], model: Path | None, settings: Path | None) -> Iterator[Session]:
-    from moodline.scoring.parallel import ordered_map
+    from moodline.evaluation import scored
     from moodline.scoring.scorer import Scorer
 
     if settings and not model:
         from moodline.versions.shelf import active_folder
 
         model = active_folder(settings)
-    scorer = Scorer.load(model)
-
-    def scored(record: Record) -> Session:
-        moods = scorer.score_turns(record.turns)
-        return record.with_moods(moods), record.logged(moods)
-
-    return ordered_map(scored, (record for path in transcripts for record in read_transcripts(path)))
+    for record, moods in scored(Scorer.load(model), read_all(transcripts)):
+        yield record.fields.get("id"), record.logged(moods), partial(record.with_moods, moods)
 
 
 def _stored(settings: Path | None) -> Iterator[Session]:
@@ -80,4 +77,8 @@ def _stored(settings: Path | None) -> Iterator[Session]:
 
     with open_desk(settings).database.read() as connection:
         for conversation, turns in all_sessions(connection):
-            yield {"id": conversation, "turns": [turn.to_dict() for turn in turns]}, turns
+            yield conversation, turns, partial(_stored_fields, conversation, turns)
+
+
+def _stored_fields(conversation: str, turns: list[LoggedTurn]) -> dict[str, Any]:
+    return {"id": conversation, "turns": [turn.to_dict() for turn in turns]}

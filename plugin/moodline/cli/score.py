@@ -1,23 +1,19 @@
 """moodline score"""
 
-import json
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from moodline.cli.options import AsJson, Hindsight, Model
-from moodline.cli.timeline import show, timeline
+from moodline.cli.timeline import show, show_json, timeline
 from moodline.conversation import CUSTOMER
 from moodline.errors import MoodlineError
-from moodline.mood import Mood
 from moodline.transcripts import Record, read_transcripts
-from moodline.transcripts.files import SUFFIXES
-
-_FILE_SUFFIXES = (*SUFFIXES, ".xlsx", ".xls", ".yml", ".yaml", ".gz", ".zip")
+from moodline.transcripts.files import KNOWN_SUFFIXES
 
 
 def score(
@@ -34,19 +30,18 @@ def score(
 
     A transcript is JSON Lines, JSON, CSV with conversation, speaker and text columns, or a Rasa tracker.
     """
-    from moodline.scoring.parallel import ordered_map
+    from moodline.evaluation import scored
     from moodline.scoring.scorer import Scorer
 
     records, scorer = _records(source, text), Scorer.load(model)
 
-    def shown(record: Record) -> str:
-        moods = scorer.score_turns(record.turns, hindsight=hindsight, explain=explain)
-        return _json(record, moods) if as_json else timeline(record, moods)
-
     # A program on a pipe may wait for each answer before it writes more, so a pipe is not read ahead.
     piped = text is None and source in (None, "-") and not sys.stdin.seekable()
-    for output in map(shown, records) if piped else ordered_map(shown, records):
-        show(output)
+    for record, moods in scored(scorer, records, hindsight=hindsight, explain=explain, ahead=not piped):
+        if as_json:
+            show_json(record.with_moods(moods))
+        else:
+            show(timeline(record, moods))
 
 
 def _records(source: str | None, text: str | None) -> Iterable[Record]:
@@ -55,12 +50,8 @@ def _records(source: str | None, text: str | None) -> Iterable[Record]:
             raise MoodlineError('Give a text or a file, as in: moodline score "Where is my parcel?"')
         if source is None or source == "-" or os.path.exists(source):  # noqa: PTH110 (Path.exists fails on long texts)
             return read_transcripts(source or "-")
-        if source.lower().endswith(_FILE_SUFFIXES) and (" " not in source or os.sep in source):
+        if source.lower().endswith(KNOWN_SUFFIXES) and (" " not in source or os.sep in source):
             raise MoodlineError(f"There is no file {Path(source)}. To score that as a message, use --text.")
     elif source is not None:
         raise MoodlineError("Give either --text or a file, not both.")
     return [Record.of({"turns": [{"speaker": CUSTOMER, "text": source if text is None else text}]}, "text")]
-
-
-def _json(record: Record, moods: Sequence[Mood | None]) -> str:
-    return json.dumps(record.with_moods(moods), ensure_ascii=False)

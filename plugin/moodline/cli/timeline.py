@@ -1,5 +1,6 @@
 """Moods for people to read."""
 
+import json
 import re
 from collections.abc import Sequence
 
@@ -16,7 +17,13 @@ _LONGEST = 160
 
 
 def show(output: str) -> None:
-    typer.echo(output.encode(errors="backslashreplace").decode())  # a lone surrogate stays an escape
+    """A character that the terminal's encoding lacks is printed as an escape."""
+    typer.echo(output, typer.get_text_stream("stdout", errors="backslashreplace"))
+
+
+def show_json(fields: object) -> None:
+    """One line, in UTF-8 whatever the terminal's encoding. A lone surrogate stays an escape."""
+    typer.echo(json.dumps(fields, ensure_ascii=False).encode(errors="backslashreplace"))
 
 
 def printable(text: object, longest: int = _LONGEST) -> str:

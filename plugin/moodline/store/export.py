@@ -18,10 +18,10 @@ from moodline.errors import MoodlineError
 from moodline.mood import DIMENSIONS, SIGNALS
 from moodline.store.database import Database
 from moodline.store.tables import corrections, handoffs, storable, turns
+from moodline.transcripts.formulas import to_cell
 
 Row = Mapping[str, Any]
 _TIMES = {"time", "opened", "taken", "ended"}
-_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,11 +32,14 @@ class _Flat:
     columns: dict[str, type]
     spread: Callable[[Row], Row] = lambda row: {}
 
-    def rows(self, database: Database) -> Iterator[list[Any]]:
+    def rows(self, database: Database, cell: Callable[[str], str]) -> Iterator[list[Any]]:
+        """`cell` gives each text the form in which it is written."""
+        texts = [(name, _time if name in _TIMES else _text) for name, kind in self.columns.items() if kind is str]
         with database.read() as connection:
             for row in connection.execute(self.query.execution_options(stream_results=True)).mappings():
                 fields = {**row, **self.spread(row)}
-                yield [_value(name, fields.get(name)) for name in self.columns]
+                fields |= {name: cell(form(value)) for name, form in texts if (value := fields.get(name)) is not None}
+                yield list(map(fields.get, self.columns))
 
 
 def _columns(names: str, kind: type = str) -> dict[str, type]:
@@ -89,8 +92,8 @@ def export(database: Database, target: Path, *, as_csv: bool) -> dict[str, int]:
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         draft = Path(scratch, "export")
-        write = _write_csv if as_csv else _write_sqlite
-        counts = {name: write(draft, name, flat.columns, flat.rows(database)) for name, flat in _TABLES.items()}
+        write, cell = (_write_csv, to_cell) if as_csv else (_write_sqlite, str)
+        counts = {name: write(draft, name, flat.columns, flat.rows(database, cell)) for name, flat in _TABLES.items()}
         draft.chmod(0o700 if as_csv else 0o600)
         shutil.move(draft, target)
     return counts
@@ -116,19 +119,14 @@ def _write_csv(folder: Path, name: str, columns: dict[str, type], rows: Iterator
         writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(columns)
         for row in rows:
-            writer.writerow(map(_inert, row))
+            writer.writerow(row)
             count += 1
     return count
 
 
-def _inert(value: Any) -> Any:
-    """A text that a spreadsheet would run as a formula gets the apostrophe that keeps it text."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS) else value
+def _time(seconds: Any) -> str:
+    return datetime.fromtimestamp(seconds, timezone.utc).isoformat(timespec="milliseconds")
 
 
-def _value(name: str, value: Any) -> Any:
-    if name in _TIMES and value is not None:
-        return datetime.fromtimestamp(value, timezone.utc).isoformat(timespec="milliseconds")
-    if isinstance(value, (dict, list)):
-        value = json.dumps(value, ensure_ascii=False)
-    return storable(value) if isinstance(value, str) else value
+def _text(value: Any) -> str:
+    return storable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))

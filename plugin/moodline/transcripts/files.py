@@ -1,51 +1,58 @@
 """Open a transcript and hand it to the reader of its format."""
 
 import sys
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TextIO
 
-from moodline.conversation import CUSTOMER
 from moodline.errors import MoodlineError
 from moodline.transcripts.documents import read_json
+from moodline.transcripts.plain import read_plain
 from moodline.transcripts.record import Record
-from moodline.transcripts.tables import HEADER_LINES, find_header, read_csv
+from moodline.transcripts.source import Source
+from moodline.transcripts.tables import find_header, read_table
 
-JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-TABLE_SUFFIXES = (".csv", ".tsv")
-SUFFIXES = (*JSON_SUFFIXES, *TABLE_SUFFIXES, ".txt")
+_JSON = (".jsonl", ".ndjson", ".json")
+_TABLES = (".csv", ".tsv")
+_READABLE = (*_JSON, *_TABLES, ".txt")
+_UNREADABLE = {
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods", ".numbers"], 'a workbook. Save its sheet as "CSV UTF-8"'),
+    **dict.fromkeys([".docx", ".doc", ".odt", ".rtf", ".pdf"], "a document. Save it as plain text in UTF-8"),
+    **dict.fromkeys([".gz", ".zip"], "compressed. Unpack it first"),
+    **dict.fromkeys([".yml", ".yaml"], "YAML. Give JSON Lines, JSON, CSV or plain text"),
+}
+KNOWN_SUFFIXES = (*_READABLE, *_UNREADABLE)
 
 
 def read_transcripts(path: str | Path) -> Iterator[Record]:
     """Stream the conversations of a UTF-8 file, or of standard input for "-"."""
-    piped = str(path) == "-"
+    piped, suffix, record = str(path) == "-", Path(path).suffix.lower(), None
     name = "standard input" if piped else str(path)
+    if suffix in _UNREADABLE:
+        raise MoodlineError(f"{name} is {_UNREADABLE[suffix]}.")
     try:
         with open(sys.stdin.fileno() if piped else path, encoding="utf-8-sig", newline="", closefd=not piped) as stream:
-            yield from _read(stream, name, Path(path).suffix.lower())
-    except UnicodeDecodeError:
-        raise MoodlineError(f'{name} is not UTF-8 text. Save it as UTF-8 ("CSV UTF-8" in a spreadsheet).') from None
+            for record in _read(Source(stream, name), suffix):
+                yield record
     except OSError as error:
         raise MoodlineError(f"{name} cannot be read: {error.strerror}.") from None
+    if record is None:
+        raise MoodlineError(f"{name} has no messages. Check that it was saved or exported whole.")
 
 
-def _read(stream: TextIO, name: str, suffix: str) -> Iterator[Record]:
-    start = ""
-    while not start.strip() and (character := stream.read(1)):
-        start += character
-    if not start.strip():
-        return
-    if suffix in JSON_SUFFIXES or (suffix not in SUFFIXES and start[-1] in "[{"):
-        yield from read_json(start, stream, name)
-        return
-    lines = chain((start + stream.readline()).splitlines(keepends=True), stream)
-    head = list(islice(lines, HEADER_LINES))
-    if any("\0" in line for line in head):
-        raise UnicodeDecodeError("utf-8", b"", 0, 0, "binary data")
-    if suffix in TABLE_SUFFIXES or find_header(head, min_columns=2):
-        yield from read_csv(head, lines, name)
-        return
-    for number, line in enumerate(chain(head, lines), 1):
-        if line.strip():
-            yield Record.of({"turns": [{"speaker": CUSTOMER, "text": line.strip()}]}, f"{name}, line {number}")
+def read_all(paths: Iterable[Path]) -> Iterator[Record]:
+    """The conversations of one file after another."""
+    return (record for path in paths for record in read_transcripts(path))
+
+
+def _read(source: Source, suffix: str) -> Iterable[Record]:
+    while (start := next(source.ahead(), "")).isspace():
+        source.piece()
+        source.release()
+    if not start:
+        return ()
+    if suffix in _JSON or (suffix not in _READABLE and start.lstrip()[0] in "[{"):
+        return read_json(source)
+    header = find_header(source)
+    if suffix in _TABLES or (header and header.known > 1):
+        return read_table(source, header)
+    return read_plain(source)

@@ -10,22 +10,33 @@ from moodline.labels import Labels, parse_labels
 from moodline.logged import LoggedTurn
 from moodline.mood import Mood
 
+# A message's place in its file, and its fields.
+Row = tuple[str, dict[str, Any]]
+
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """`fields` is the conversation as it was given, `turns` its checked turns, and `place` where it was found."""
+    """`fields` is the conversation as it was given, `turns` its checked turns, and `place` where it was found.
+
+    Turns that were gathered from rows have `row_places` of their own.
+    """
 
     fields: dict[str, Any]
     turns: list[Turn]
     place: str
+    row_places: Sequence[str] = ()
 
     @classmethod
-    def of(cls, fields: dict[str, Any], place: str) -> "Record":
+    def of(cls, fields: dict[str, Any], place: str, row_places: Sequence[str] = ()) -> "Record":
         with located(place):
             turns = parse_turns(fields)
             if turns and not any("text" in turn for turn in fields["turns"]):
                 raise MoodlineError('no turn has a "text". Give each turn a "speaker" and a "text".')
-        return cls(fields, turns, place)
+        return cls(fields, turns, place, row_places)
+
+    def place_of(self, turn: int) -> str:
+        """Where a turn, counted from 0, was found."""
+        return f"{self.row_places[turn] if self.row_places else self.place}, turn {turn + 1}"
 
     def with_moods(self, moods: Sequence[Mood | None]) -> dict[str, Any]:
         """The conversation as it was given, with a mood on each turn."""
@@ -39,7 +50,7 @@ class Record:
     def labels(self) -> list[Labels]:
         """Each turn's labels."""
         labels = []
-        for number, turn in enumerate(self.fields["turns"], 1):
-            with located(f"{self.place}, turn {number}"):
+        for number, turn in enumerate(self.fields["turns"]):
+            with located(self.place_of(number)):
                 labels.append(parse_labels(turn))
         return labels

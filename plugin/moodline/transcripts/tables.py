@@ -1,68 +1,91 @@
 """CSV, as spreadsheets save it."""
 
 import csv
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from moodline.errors import MoodlineError
-from moodline.transcripts.record import Record
-from moodline.transcripts.rows import Row, column_names, group_rows
+from moodline.transcripts.columns import column_names, count_known, named_twice, spelled
+from moodline.transcripts.formulas import from_cell
+from moodline.transcripts.record import Record, Row
+from moodline.transcripts.rows import group_rows
+from moodline.transcripts.source import MAX_CHARACTERS, Source
 
 HEADER_LINES = 20
-_MAX_CELL = 2**27
+_SEARCHED = 5000
 
 
 class Header(NamedTuple):
-    line: int
+    """`above` counts the lines before it, and `known` the columns that Moodline has a name for."""
+
+    above: int
     separator: str
-    names: list[str]
+    known: int
 
 
-def find_header(head: Sequence[str], min_columns: int = 1) -> Header | None:
-    """The line with a text column that has the most of the other known columns. Titles may stand above it."""
-    candidates = [
-        Header(line, separator, column_names(cell.strip() for cell in cells))
-        for line, text in enumerate(head)
-        for separator in ",;\t|"
-        for cells in csv.reader([text[:5000].rstrip()], delimiter=separator, skipinitialspace=True)
-    ]
-
-    def known(header: Header) -> int:
-        return len({"conversation", "speaker", "text"}.intersection(header.names))
-
-    return max((h for h in candidates if "text" in h.names and known(h) >= min_columns), key=known, default=None)
+def find_header(source: Source) -> Header | None:
+    """The first row with a text column that has the most known columns. Titles may stand above it."""
+    head = [line[:_SEARCHED].rstrip("\r\n").replace("\0", "") + "\n" for line in islice(source.ahead(), HEADER_LINES)]
+    candidates = []
+    for above in range(len(head)):
+        for separator in ",;\t|":
+            names = column_names(tuple(next(csv.reader(head[above:], delimiter=separator, skipinitialspace=True))))
+            if "text" in names:
+                candidates.append(Header(above, separator, count_known(names)))
+    return max(candidates, key=lambda header: header.known, default=None)
 
 
-def read_csv(head: Sequence[str], rest: Iterable[str], name: str) -> Iterator[Record]:
-    """`head` is the file's first lines, and `rest` the others."""
-    header = find_header(head)
+def read_table(source: Source, header: Header | None) -> Iterator[Record]:
+    for _ in range(header.above if header else HEADER_LINES):
+        source.piece()
     if header is None:
-        raise MoodlineError(f'{name} has no "text" column. Name the columns conversation, speaker and text.')
-    if twice := [column for column in header.names if column and header.names.count(column) > 1]:
-        raise MoodlineError(f'{name} has two columns named "{twice[0]}". Rename one.')
-    if "speaker" in header.names and "conversation" not in header.names and "id" in map(str.lower, header.names):
-        raise MoodlineError(f'{name}: "id" may number the messages or the conversations. Add a "conversation" column.')
-    return group_rows(_rows(chain(head[header.line + 1 :], rest), header, name))
+        raise MoodlineError(
+            f'{source.name} has no "text" column in its first {HEADER_LINES} lines. '
+            "Name the columns conversation, speaker and text."
+        )
+    return group_rows(_rows(source, header.separator))
 
 
-def _rows(lines: Iterable[str], header: Header, name: str) -> Iterator[Row]:
-    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
-    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
-    names = header.names
+def _rows(source: Source, separator: str) -> Iterator[Row]:
+    table = _cells(source, separator)
+    header = next(table)[1]
+    names = _checked_names(header, source.name)
+    text = names.index("text")
+    for place, cells in table:
+        if any(cells[len(names) :]):
+            raise MoodlineError(f'{place}: more cells than columns. Quote a text that holds "{separator}".')
+        if len(cells) == 1 < len(names):
+            raise MoodlineError(f"{place}: one cell, where the header has {len(names)}. Complete or remove the line.")
+        cells += [""] * (len(names) - len(cells))
+        if len(cells[text]) == len(header[text]) and list(map(spelled, cells)) == list(map(spelled, header)):
+            continue  # files that were joined repeat their header
+        yield place, {column: cell for column, cell in zip(names, cells, strict=False) if column}
+
+
+def _checked_names(header: list[str], file: str) -> tuple[str, ...]:
+    names = column_names(tuple(header))
+    if twice := named_twice(header):
+        raise MoodlineError(f'{file} has two columns named "{twice[:40]}". Rename one.')
+    if "text" not in names:
+        raise MoodlineError(f"{file}: the header is longer than {_SEARCHED:,} characters. Remove some columns.")
+    if "speaker" in names and "conversation" not in names and "id" in map(spelled, names):
+        raise MoodlineError(f'{file}: "id" may number the messages or the conversations. Add a "conversation" column.')
+    return names
+
+
+def _cells(source: Source, separator: str) -> Iterator[tuple[str, list[str]]]:
+    """Each row that is not empty, with the line that it starts on."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
+    reader = csv.reader(iter(source.line, ""), delimiter=separator, skipinitialspace=True, strict=True)
     while True:
-        place = f"{name}, line {header.line + reader.line_num + 2}"
+        source.release()
+        place = f"{source.name}, line {source.number + 1}"
         try:
-            cells = next(reader, None)
+            cells = list(map(from_cell, next(reader)))
+        except StopIteration:
+            return
         except csv.Error as error:
             raise MoodlineError(f"{place}: not valid CSV ({error}). Check its quotation marks.") from None
-        if cells is None:
-            return
-        cells = [cell.strip() for cell in cells]
-        if any(cells[len(names) :]):
-            raise MoodlineError(f'{place}: more cells than columns. Quote a text that holds "{header.separator}".')
-        if len(cells) == 1 < len(names) and cells[0]:
-            raise MoodlineError(f"{place}: one cell, where the header has {len(names)}. Complete or remove the line.")
-        if any(cells) and not ("text" in map(str.lower, cells) and column_names(cells) == names):  # a repeated header
-            cells += [""] * (len(names) - len(cells))
-            yield place, {column: cell for column, cell in zip(names, cells, strict=False) if column}
+        if any(cells):
+            yield place, cells

@@ -94,6 +94,14 @@ def test_a_new_turn_reads_only_itself_however_long_the_history():
     assert fresh.unread([*turns, {"speaker": "customer", "text": "hello?"}]) == ["hello?"]
 
 
+def test_a_batch_does_not_fill_the_cache_with_conversations_that_are_over(scorer):
+    turns = chat("said only in a batch", "I see.")
+    list(scorer.score_many([turns]))
+    assert len(scorer.unread(turns)) == 2
+    scorer.score_turns(turns)
+    assert scorer.unread(turns) == []
+
+
 def test_history_from_before_the_window_counts(scorer):
     rest = ["One moment.", "ok"] * 6
     assert scorer.score(chat("You people are thieves!", *rest)).score != scorer.score(chat("Hello", *rest)).score

@@ -32,7 +32,7 @@ def scored(
     """Each record with its turns' moods. Reading `ahead` lets every core work."""
 
     def score(record: Record) -> tuple[Record, list[Mood | None]]:
-        return record, scorer.score_turns(record.turns, hindsight=hindsight, explain=explain)
+        return record, scorer.score_turns(record.turns, hindsight=hindsight, explain=explain, remember=False)
 
     return ordered_map(score, records, lambda record: record.turns) if ahead else map(score, records)
 

@@ -58,15 +58,18 @@ class Scorer:
         return self._explained(mood, turns[start:], start, self._state(history(turns[:start])))
 
     def score_turns(
-        self, conversation: Conversation, *, hindsight: bool = False, explain: bool = False
+        self, conversation: Conversation, *, hindsight: bool = False, explain: bool = False, remember: bool = True
     ) -> list[Mood | None]:
-        """Each turn's mood as it was live, or in `hindsight` with later turns too. Moodline's own lines get None."""
+        """Each turn's mood as it was live, or in `hindsight` with later turns too. Moodline's own lines get None.
+
+        A conversation that will not go on needs no place in the cache: turn `remember` off.
+        """
         if hindsight and explain:
             raise MoodlineError("Only live moods can be explained. Choose either hindsight or explain.")
         turns = parse_turns(conversation)
         moods: list[Mood | None] = [None] * len(turns)
-        before = {0: self._context.start}
-        for run, later in _with_following(self._runs(turns), self.manifest.shape.future if hindsight else 0):
+        before, future = {0: self._context.start}, self.manifest.shape.future if hindsight else 0
+        for run, later in _with_following(self._runs(turns, remember), future):
             nodes = [following[-1][1].window[-1] for following in later]
             for place, state in run:
                 outputs = self._context.read([*state.window, *nodes], len(nodes)) if hindsight else None
@@ -80,7 +83,7 @@ class Scorer:
         self, conversations: Iterable[Conversation], *, hindsight: bool = False, explain: bool = False
     ) -> Iterator[list[Mood | None]]:
         """`score_turns` for each conversation, in order, on every core, reading only a little ahead."""
-        score = partial(self.score_turns, hindsight=hindsight, explain=explain)
+        score = partial(self.score_turns, hindsight=hindsight, explain=explain, remember=False)
         return ordered_map(score, map(parse_turns, conversations), lambda turns: turns)
 
     def unread(self, conversation: Conversation) -> list[str]:
@@ -88,7 +91,7 @@ class Scorer:
         read = history(parse_turns(conversation))
         return [reading.text for reading in read[self._longest_known(_prefix_keys(read))[0] :]]
 
-    def _runs(self, turns: Sequence[Turn]) -> Iterator[Run]:
+    def _runs(self, turns: Sequence[Turn], remember: bool) -> Iterator[Run]:
         """The states as they come, so that a long conversation's are not all held."""
         before = state = self._context.start
         run: Run = []
@@ -99,7 +102,8 @@ class Scorer:
             state = self._advance(before, reading)
             run.append((reading.place, state))
         if run:
-            self._keep(_prefix_keys(history(turns))[-1], state)
+            if remember:
+                self._keep(_prefix_keys(history(turns))[-1], state)
             yield run
 
     def _advance(self, state: State, reading: Reading) -> State:

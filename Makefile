@@ -9,7 +9,7 @@ INSTALL = $(UV) pip install --quiet --python .venv --constraint constraints.txt 
 WORK = build/recipe
 CORPORA = $(or $(DATA),$(error Give the corpora's folder, as in: make $@ DATA=path/to/data))
 
-.PHONY: demo test lint benchmarks model
+.PHONY: demo test lint benchmarks papers model
 
 demo: $(BOT)
 	@cd rasa_project && $(BIN)/python -m demo models/shop.tar.gz
@@ -26,8 +26,12 @@ lint: .venv/has-dev
 benchmarks: .venv/has-dev
 	$(BIN)/python benchmarks/speed.py --data $(CORPORA)
 	$(BIN)/python benchmarks/accuracy.py --data $(CORPORA)
-	for name in rules plugin service commands voice; do $(BIN)/python benchmarks/$$name.py --data $(CORPORA) || exit; done
+	for name in rules plugin service endpoints commands voice; do $(BIN)/python benchmarks/$$name.py --data $(CORPORA) || exit; done
 	for part in batch successive queue noise; do $(BIN)/python benchmarks/rehearsal.py --data $(CORPORA) $$part || exit; done
+
+papers: .venv/has-dev
+	for table in parts windows fusion; do $(BIN)/python benchmarks/paper_context.py $$table --data $(CORPORA) || exit; done
+	for name in labels forecasting messages; do $(BIN)/python benchmarks/paper_$$name.py --data $(CORPORA) || exit; done
 
 model: .venv/has-dev
 	PATH="$(BIN):$$PATH" models/recipe/build.sh $(CORPORA) $(WORK) $(if $(WITHOUT),--without $(WITHOUT))

@@ -11,33 +11,36 @@ from statistics import quantiles
 
 from moodline.handoff.desk import Desk
 from moodline.settings import Settings
-from peers import milliseconds
-from service import fill
+from peers import Cost, command_cost, milliseconds
+from recordings import harper_valley, write_long_call
+from stores import fill
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 from conftest import moodline, program
 from services import service
 
 
-def seconds(folder: Path, *arguments: str) -> float:
-    return milliseconds(lambda: moodline(*arguments, cwd=folder).check_returncode()) / 1000
-
-
-def sized(data: Path, folder: Path, tweets: list[str], scale: int) -> dict[str, float]:
+def sized(data: Path, folder: Path, tweets: list[str], scale: int) -> dict[str, Cost]:
     (folder / "moodline.yml").write_text("")
     (folder / "labels.jsonl").write_text("".join(tweets[: 500 * scale]), "utf-8")
+    chats = (data / "research/uss.all.jsonl").open(encoding="utf-8").readlines()
+    (folder / "chats.jsonl").write_text("".join(chats[: 100 * scale]), "utf-8")
     fill(data, Desk(Settings.load(folder / "moodline.yml")), 10_000 * scale)
-    return {
-        "replay, 500 tweets": seconds(folder, "replay", "labels.jsonl"),
-        "feedback import, 500 tweets": seconds(folder, "feedback", "import", "labels.jsonl"),
-        "replay, 10,000 stored turns": seconds(folder, "replay"),
-        "export, 10,000 stored turns": seconds(folder, "export", "out.db"),
-        "export --csv, the same": seconds(folder, "export", "--csv", "out"),
+    commands = {
+        "`score`, 500 tweets": "score labels.jsonl --json",
+        "`score`, 100 conversations": "score chats.jsonl --json",
+        "`replay`, 500 tweets": "replay labels.jsonl",
+        "`replay`, 10,000 stored turns": "replay",
+        "`export`, the same as SQLite": "export out.db",
+        "`export`, the same as CSV": "export --csv out",
+        "`feedback import`, 500 tweets": "feedback import labels.jsonl",
+        "`retrain`, 500 corrections, with a cold cache": "retrain",
+        "`call`, a minute": f"call {write_long_call(list(harper_valley(data)), 60 * scale, folder).name} --json",
     }
+    return {title: command_cost(*command.split(), cwd=folder) for title, command in commands.items()}
 
 
 def retraining(folder: Path, texts: list[str]) -> None:
-    print(f"\nmoodline retrain, 500 corrections, cold: {seconds(folder, 'retrain'):.0f} s")
     moodline("versions", "rollback", cwd=folder)
     unseen = cycle(texts)
     with service(folder) as bot:
@@ -63,9 +66,9 @@ def main() -> None:
     tweets = tweets[1::2] + tweets[::2]
     with tempfile.TemporaryDirectory() as usual, tempfile.TemporaryDirectory() as large:
         small, big = sized(data, Path(usual), tweets, 1), sized(data, Path(large), tweets, 10)
-        print("| | seconds | ten times as many |\n| --- | --- | --- |")
+        print("| | seconds | MB | ten times the size: seconds | MB |\n| --- | --- | --- | --- | --- |")
         for name in small:
-            print(f"| {name} | {small[name]:.1f} | {big[name]:.1f} |")
+            print(f"| {name} |", *(f"{cost.seconds:.1f} | {cost.megabytes:.0f} |" for cost in (small[name], big[name])))
         retraining(Path(usual), [json.loads(line)["turns"][0]["text"] for line in tweets])
 
 

@@ -1,13 +1,34 @@
 """What builders use today, and a stopwatch."""
 
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+# A child's peak memory starts at its parent's size, so a small process stands between.
+_WATCH = """import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6)"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+def command_cost(*arguments: object, cwd: Path | None = None) -> Cost:
+    """What a `moodline` command takes, start included."""
+    command = [sys.executable, "-c", _WATCH, Path(sys.executable).with_name("moodline"), *map(str, arguments)]
+    return Cost(*map(float, subprocess.check_output(command, cwd=cwd).split()))
 
 
 def milliseconds(call: Callable, *arguments) -> float:

@@ -55,6 +55,13 @@ class Known(NamedTuple):
         return file
 
 
+def write_long_call(calls: Sequence[Known], seconds: int, folder: Path) -> Path:
+    """The calls one after another, over and over."""
+    once = np.concatenate([soundfile.read(call.wav(), dtype="int16", always_2d=True)[0] for call in calls])
+    soundfile.write(folder / "call.wav", np.resize(once, (seconds * LINE_RATE, once.shape[1])), LINE_RATE, "ULAW")
+    return folder / "call.wav"
+
+
 def _rows(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8") as lines:
         return list(csv.DictReader(lines))

@@ -101,10 +101,10 @@ def long_messages(model: str | None, data: Path, classifier) -> None:
 def command_line(model: str | None, data: Path, classifier) -> None:
     import torch
 
-    moodline, path = str(Path(sys.executable).with_name("moodline")), data / "research/airline.all.jsonl"
+    path = data / "research/airline.all.jsonl"
 
     def seconds(*arguments: str) -> float:
-        return milliseconds(subprocess.check_output, [moodline, *arguments]) / 1000
+        return peers.command_cost(*arguments).seconds
 
     options = ["--json", *(["--model", model] if model else [])]
     texts = [record.turns[0].text for record in read_transcripts(path)]

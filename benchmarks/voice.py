@@ -3,9 +3,7 @@
 import argparse
 import io
 import json
-import resource
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -14,7 +12,6 @@ from pathlib import Path
 
 import jiwer
 import numpy as np
-import soundfile
 from sklearn.metrics import balanced_accuracy_score, recall_score, roc_auc_score
 from transformers.models.whisper.english_normalizer import EnglishTextNormalizer
 
@@ -23,16 +20,23 @@ from moodline.conversation import CUSTOMER, TONES
 from moodline.voice import CallReader, CallTurn, baseline
 from moodline.voice.audio import RATE, read_audio
 from moodline.voice.settings import DEFAULT_WHISPER
-from moodline.voice.telephone import LINE_RATE
 from moodline.voice.tone import ToneHead, ToneReader
 from moodline.voice.tone_training import Clip, ToneTrainer
 from moodline.voice.whisper import Whisper
-from recordings import DEVELOPMENT_ACTORS, Known, draw, harper_valley, pyannote_sample, quarrel, ravdess, tune
+from peers import command_cost
+from recordings import (
+    DEVELOPMENT_ACTORS,
+    Known,
+    draw,
+    harper_valley,
+    pyannote_sample,
+    quarrel,
+    ravdess,
+    tune,
+    write_long_call,
+)
 
 ACTORS = [actor for actor in range(1, 25) if actor not in DEVELOPMENT_ACTORS]
-COMMAND = [sys.executable, "-c", "from moodline.cli import main; main()"]
-PEAK = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); \
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 
 
 @cache
@@ -196,26 +200,14 @@ def speed(data: Path) -> None:
         seconds = sum(loaded.read(file).seconds for file in files)
         took, used = time.perf_counter() - began, time.process_time() - used
         print(f"{name}: {seconds:.0f} s in {took:.1f} s ({used:.1f} s of CPU), {seconds / took:.1f} times as fast")
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "call.wav")).write_bytes(calls[0].wav().read())
-        began = time.perf_counter()
-        read = json.loads(subprocess.check_output([*COMMAND, "call", path, "--json"]))
-        took = time.perf_counter() - began
-    print(f"moodline call, start included: {read['seconds']:.0f} s in {took:.1f} s, {read['seconds'] / took:.1f} times")
 
 
 def memory(data: Path) -> None:
-    """An hour of the Harper Valley calls, over and over. The peak is read by a new process, which inherits none."""
     calls = list(harper_valley(data))
     for name, own in ("stereo", calls), ("mono", [call.mono() for call in calls]):
-        once = np.concatenate([soundfile.read(call.wav(), dtype="int16", always_2d=True)[0] for call in own])
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "hour.wav")
-            soundfile.write(path, np.resize(once, (3600 * LINE_RATE, once.shape[1])), LINE_RATE, "ULAW")
-            began, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
-            peak = int(subprocess.check_output([sys.executable, "-c", PEAK, *COMMAND, "call", path, "--json"]))
-            took, used = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN)[0] - before[0]
-        print(f"An hour in {name}: at most {peak * 1024 / 1e9:.2f} GB, in {took:.0f} s ({used:.0f} s of CPU)")
+            took, used, peak = command_cost("call", write_long_call(own, 3600, Path(folder)), "--json")
+        print(f"An hour in {name}: at most {peak / 1000:.2f} GB, in {took:.0f} s ({used:.0f} s of CPU)")
 
 
 def oddities(data: Path) -> None:

@@ -3,7 +3,6 @@
 import argparse
 import io
 import json
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -177,9 +176,7 @@ def forecast(data: Path) -> None:
             calls, model = Path(folder, "calls.jsonl"), Path(folder, "model")
             kept = ([{key: turn[key] for key in turn if key not in left_out} for turn in call] for call in learnt)
             calls.write_text("".join(json.dumps({"turns": turns}) + "\n" for turns in kept))
-            subprocess.run(
-                [*COMMAND, "train", calls, "--from", "shipped", "-o", model], check=True, capture_output=True
-            )
+            command_cost("train", calls, "--from", "shipped", "-o", model)
             scorer, truth, risks = Scorer.load(model), [], []
         for call in tested:
             negative = [turn["sentiment"] != "neutral" for turn in call[1::2]]

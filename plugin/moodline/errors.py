@@ -4,6 +4,8 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_PURPOSES = {"train": "Training", "voice": "Reading audio", "postgres": "PostgreSQL", "rasa": "The Rasa plugin"}
+
 
 class MoodlineError(ValueError):
     """Bad input or set-up. The message names the cause, and never quotes what a customer wrote."""
@@ -26,6 +28,21 @@ def without_text(error: BaseException) -> str:
     if isinstance(error, MoodlineError):
         return str(error)
     return f"{type(error).__name__} at\n{''.join(traceback.format_tb(error.__traceback__))}"
+
+
+def missing_extra(extra: str, package: str | None) -> MoodlineError:
+    return MoodlineError(
+        f'{_PURPOSES[extra]} needs {package}. In your clone of Moodline, run: pip install ".[{extra}]"'
+    )
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn a failed import into the command that installs the extra."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise missing_extra(extra, error.name) from None
 
 
 @contextmanager

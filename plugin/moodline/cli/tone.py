@@ -9,8 +9,7 @@ import typer
 from moodline.cli.call import Head, WhisperName, quieten_transformers
 from moodline.cli.options import AsJson
 from moodline.cli.timeline import printable
-from moodline.errors import MoodlineError
-from moodline.voice import needs_extra
+from moodline.errors import MoodlineError, needs_extra
 from moodline.voice.settings import DEFAULT_WHISPER
 
 
@@ -23,7 +22,7 @@ def tone(
 ) -> None:
     """Say whether each clip sounds like calm, discontent or anger."""
     quieten_transformers()
-    with needs_extra():
+    with needs_extra("voice"):
         from moodline.voice.tone import ToneHead, ToneReader
 
     reader, failed = ToneReader(ToneHead.load(head)), False
@@ -57,7 +56,7 @@ def train_tone(
     if output.exists():
         raise MoodlineError(f"{output} already exists. Choose another --output, or remove it.")
     quieten_transformers()
-    with needs_extra():
+    with needs_extra("voice"):
         from moodline.voice.tone_training import ToneTrainer, read_clips, read_index
         from moodline.voice.whisper import Whisper
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from moodline.errors import MoodlineError
+from moodline.errors import MoodlineError, needs_extra
 from moodline.learning.settings import Settings
 
 _DEFAULTS = Settings(transcripts=(), output=Path())
@@ -52,12 +52,8 @@ def train(
 
     if base and (layers or encoder != _DEFAULTS.encoder):
         raise MoodlineError("--from keeps that model's encoder, so leave out --encoder and --layers.")
-    try:
+    with needs_extra("train"):
         from moodline.learning import training
-    except ModuleNotFoundError as error:
-        raise MoodlineError(
-            f'Training needs {error.name}. In your clone of Moodline, run: pip install ".[train]"'
-        ) from None
 
     training.log.addHandler(logging.StreamHandler())
     training.log.propagate = False

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from moodline.errors import ConflictError, MoodlineError, StoreError
+from moodline.errors import ConflictError, MoodlineError, StoreError, missing_extra
 from moodline.learning import rehearsal
 from moodline.project import make_private
 from moodline.versions import runs
@@ -17,14 +17,12 @@ from moodline.versions.batch import Batch
 from moodline.versions.catalogue import Catalogue, Version
 from moodline.versions.shelf import Shelf, pack
 
-INSTALL = 'In your clone of Moodline, run: pip install ".[train]"'
-
 
 def ready_batch(shelf: Shelf, *, with_earlier: bool = True) -> Batch:
     """What a run would learn. Raises if it could not start."""
     for name in "torch", "torch_geometric", "transformers", "onnx", "safetensors":
         if find_spec(name) is None:
-            raise MoodlineError(f"Retraining needs {name}. {INSTALL}")
+            raise missing_extra("train", name)
     if not shelf.database.exists:
         rehearsal.require_enough([])
     with shelf.database.read() as connection:

@@ -4,30 +4,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from moodline.errors import MoodlineError
+from moodline.errors import needs_extra
 from moodline.voice.call import Call, CallTurn
 
 if TYPE_CHECKING:
     from moodline.voice.reader import CallReader
 
-__all__ = ["Call", "CallReader", "CallTurn", "needs_extra"]
-
-
-@contextmanager
-def needs_extra() -> Iterator[None]:
-    """Turn a missing package into the command that installs it."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise MoodlineError(
-            f'Reading audio needs {error.name}. In your clone of Moodline, run: pip install ".[voice]"'
-        ) from None
+__all__ = ["Call", "CallReader", "CallTurn"]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that the types above need no extra.
     if name == "CallReader":
-        with needs_extra():
+        with needs_extra("voice"):
             from moodline.voice.reader import CallReader
 
         return CallReader

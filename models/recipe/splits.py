@@ -1,11 +1,18 @@
-"""Which side a record is on. It follows from the scenario alone, so adding data moves nothing across."""
+"""Which side a record is on."""
 
-import zlib
-
+from moodline.learning.rehearsal.scenarios import REGRESSION_PERCENT, bucket
 from sources import Json
 
 # Percent for validation.
-VALIDATION = {"own": 7, "maia": 20, "maia-native": 20, "twitter-care": 10, "brighter": 8, "emobank": 6, "cped": 8}
+VALIDATION = {
+    "own": REGRESSION_PERCENT,
+    "maia": 20,
+    "maia-native": 20,
+    "twitter-care": 10,
+    "brighter": 8,
+    "emobank": 6,
+    "cped": 8,
+}
 VALIDATION_OTHERS = 4
 # The request sets come without a test split, so this percent of each is kept for reporting.
 REQUEST_SETS = ("hwu64", "xsid", "sgd", "banking77")
@@ -13,7 +20,7 @@ REQUEST_TEST = 10
 
 
 def side(name: str, record: Json) -> str:
-    bucket = zlib.crc32(record["scenario"].encode()) % 100
-    if name in REQUEST_SETS and bucket >= 100 - REQUEST_TEST:
+    place = bucket(record["scenario"])
+    if name in REQUEST_SETS and place >= 100 - REQUEST_TEST:
         return "test"
-    return "validation" if bucket < VALIDATION.get(name, VALIDATION_OTHERS) else "training"
+    return "validation" if place < VALIDATION.get(name, VALIDATION_OTHERS) else "training"

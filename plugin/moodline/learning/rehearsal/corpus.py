@@ -1,17 +1,14 @@
 """The project's own corpus: old samples to rehearse, and a regression set that is never trained on."""
 
 import json
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 from moodline.errors import MoodlineError
 from moodline.learning.examples import Example, to_examples
+from moodline.learning.rehearsal.scenarios import REGRESSION_PERCENT, bucket
 from moodline.scoring.folder import bundled
 from moodline.transcripts import Record
-
-# The scenarios that the shipped model's recipe holds out, so no version has trained on them.
-_REGRESSION_PERCENT = 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +28,7 @@ class Corpus:
         for path in files:
             with path.open(encoding="utf-8") as lines:
                 for line in lines:
-                    if zlib.crc32(json.loads(line)["scenario"].encode()) % 100 < _REGRESSION_PERCENT:
+                    if bucket(json.loads(line)["scenario"]) < REGRESSION_PERCENT:
                         regression.append(parse(line))
                     else:
                         old.append(line)

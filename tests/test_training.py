@@ -169,7 +169,7 @@ def test_training_from_a_model_keeps_its_encoder(few, trained):
     assert (few.output / WEIGHTS).read_bytes() != (trained / WEIGHTS).read_bytes()
 
 
-def test_mistakes_are_reported_before_any_training(few, tmp_path):
+def test_mistakes_are_reported_before_any_training_and_leave_no_folder(few, tmp_path):
     unlabelled = write(tmp_path / "unlabelled.jsonl", [{"turns": [{"text": "hello"}]}])
     for change, cause in [
         ({"transcripts": (unlabelled,)}, 'turns with a "sentiment", and found 0'),
@@ -180,3 +180,4 @@ def test_mistakes_are_reported_before_any_training(few, tmp_path):
     ]:
         with pytest.raises(MoodlineError, match=cause):
             train(replace(few, **change))
+        assert not list(few.output.parent.glob("*.unfinished"))

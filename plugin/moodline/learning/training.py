@@ -40,11 +40,33 @@ def train(settings: Settings, *, resume: bool = False) -> Manifest:
     languages = _languages(settings.languages or (base.languages if base else ()), examples)
     if not validation:
         examples, validation = _split(examples, settings.seed)
-    labelled = [example for example in examples if len(example.labelled)]
-    chats = [example for example in labelled if is_chat(example)]
 
     workspace = Workspace(settings.output.resolve())
-    workspace.open(settings, resume=resume)
+    with workspace.used(settings, resume=resume):
+        network, has_forecast = _fit(settings, workspace, examples, validation, real_chats)
+        export_network(network, workspace.model, forecast=has_forecast)
+        manifest = Manifest(
+            name=settings.name or workspace.output.name,
+            languages=languages,
+            outputs=[*outputs, "forecast"] if has_forecast else outputs,
+            encoder=base.encoder if base else Path(settings.encoder).name,
+            encoder_sha256=sha256(workspace.model / ENCODER),
+            shape=network.shape,
+        )
+        manifest.write(workspace.model)
+    return manifest
+
+
+def _fit(
+    settings: Settings,
+    workspace: Workspace,
+    examples: Sequence[Example],
+    validation: Sequence[Example],
+    real_chats: Sequence[Example],
+) -> tuple[Network, bool]:
+    """Write the encoder. Returns the network above it, and whether there were enough chats to train its forecaster."""
+    labelled = [example for example in examples if len(example.labelled)]
+    chats = [example for example in labelled if is_chat(example)]
     stages = Stages(settings, workspace.root, torch.device("cuda" if torch.cuda.is_available() else "cpu"))
     log.info(
         "Training on %d conversations, validating on %d, on the %s.", len(examples), len(validation), stages.device
@@ -56,32 +78,19 @@ def train(settings: Settings, *, resume: bool = False) -> Manifest:
     else:
         network = _train_encoder(stages, labelled, examples, validation, workspace.model)
 
-    groups = stages.plan(labelled, settings.epochs if base else 1, "last pass")
+    groups = stages.plan(labelled, settings.epochs if settings.base else 1, "last pass")
     needed = [*(example for group in groups for example in group), *chats, *validation, *real_chats]
     encoder = FrozenEncoder(workspace.model, sentences_of(needed), stages.device)
     stages.settle(encoder, network, groups)
     if validation:
         calibrate(network.reader.classifier.heads, *_report("int8", network, encoder, validation))
-    if len(chats) >= MIN_CHATS:
+    if has_forecast := len(chats) >= MIN_CHATS:
         torch.manual_seed(settings.seed)
         real_chats = real_chats or [example for example in validation if is_chat(example)] or chats
         learnt, real = _moments(network, encoder, chats), _moments(network, encoder, real_chats)
         fit_forecaster(network.forecaster.cpu(), learnt)
         calibrate_forecaster(network.forecaster, real)
-        outputs.append("forecast")
-
-    export_network(network, workspace.model, forecast="forecast" in outputs)
-    manifest = Manifest(
-        name=settings.name or workspace.output.name,
-        languages=languages,
-        outputs=outputs,
-        encoder=base.encoder if base else Path(settings.encoder).name,
-        encoder_sha256=sha256(workspace.model / ENCODER),
-        shape=network.shape,
-    )
-    manifest.write(workspace.model)
-    workspace.finish()
-    return manifest
+    return network, has_forecast
 
 
 def _train_encoder(

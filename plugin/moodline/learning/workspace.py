@@ -2,6 +2,8 @@
 
 import hashlib
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,12 +33,27 @@ class Workspace:
     def model(self) -> Path:
         return self.root / "model"
 
-    def open(self, settings: Settings, *, resume: bool) -> None:
+    @contextmanager
+    def used(self, settings: Settings, *, resume: bool) -> Iterator[None]:
+        """A run that fails leaves the folder behind only if it has a checkpoint to resume from."""
+        self._open(settings, resume=resume)
+        try:
+            yield
+        except BaseException:
+            if not self._has_checkpoint():
+                shutil.rmtree(self.root, ignore_errors=True)
+            raise
+        self._finish()
+
+    def _has_checkpoint(self) -> bool:
+        return any(self.root.glob("*.pt"))
+
+    def _open(self, settings: Settings, *, resume: bool) -> None:
         if self.output.exists() and (not self.output.is_dir() or any(self.output.iterdir())):
             raise MoodlineError(f"{self.output} already exists. Choose another --output, or remove it.")
         files = (*settings.transcripts, *settings.validation, *settings.real_chats)
         run, mark = "\n".join([repr(settings), *map(sha256, files)]), self.root / "run.txt"
-        if any(self.root.glob("*.pt")):
+        if self._has_checkpoint():
             if not resume:
                 raise MoodlineError(f"{self.root} holds an unfinished run. Go on with --resume, or remove that folder.")
             if mark.read_text("utf-8") != run:
@@ -44,7 +61,7 @@ class Workspace:
         self.model.mkdir(parents=True, exist_ok=True)
         mark.write_text(run, "utf-8")
 
-    def finish(self) -> None:
+    def _finish(self) -> None:
         if self.output.exists():
             self.output.rmdir()
         self.model.rename(self.output)

@@ -4,10 +4,12 @@ import csv
 import json
 import shutil
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import sqlalchemy as sa
 from playwright.sync_api import expect
 
 import bots
@@ -17,7 +19,7 @@ from moodline import Scorer
 from moodline.errors import ConflictError
 from moodline.handoff.desk import Desk
 from moodline.settings import Settings
-from moodline.versions import retraining
+from moodline.versions import retraining, runs
 from moodline.versions.batch import Batch
 from moodline.versions.catalogue import Catalogue
 from moodline.versions.importing import store_lessons
@@ -41,6 +43,11 @@ def cancelling(folder):
 def imported(folder, name, text, *options):
     (folder / name).write_text(text, "utf-8")
     return moodline("feedback", "import", name, *options, cwd=folder)
+
+
+def gathered(shelf):
+    with shelf.database.read() as connection:
+        return Batch.gather(connection, Catalogue(connection, shelf.manifest))
 
 
 def labels():
@@ -94,7 +101,7 @@ def test_after_a_change_of_encoder_the_base_serves_and_all_corrections_are_learn
     with project.database.write() as connection:
         connection.exec_driver_sql("UPDATE versions SET encoder_sha256 = 'of an earlier release'")
     assert cancelling(tmp_path)[0] == "base-1"
-    batch = retraining.ready_batch(Shelf(project.settings))
+    batch = gathered(Shelf(project.settings))
     assert (batch.parent.name, len(batch.new), batch.earlier) == ("base-1", 60, {})
 
 
@@ -144,9 +151,28 @@ def test_a_run_is_dropped_when_one_of_its_conversations_is_erased(new_desk):
     with pytest.raises(ConflictError, match="erased or withdrawn"):
         retraining.retrain(shelf, lambda phase: desk.forget("request-0"))
     assert store_lessons(desk.database, accepted_batch(), None) == {"known": 59, "erased": 1}
-    with desk.database.read() as connection:
-        batch = Batch.gather(connection, Catalogue(connection, shelf.manifest))
+    batch = gathered(shelf)
     assert (len(batch.new), batch.parent.name) == (59, "base-1")
+
+
+def test_a_scheduled_run_reads_the_corrections_texts_once_and_gives_way_to_another(new_desk):
+    desk, statements = new_desk(learning={"every": "1s"}), []
+    store_lessons(desk.database, accepted_batch(), None)
+    shelf = Shelf(desk.settings, desk.database)
+    with new_desk().database.lock(runs.LOCK):
+        assert retraining.retrain(shelf, pytest.fail, if_due=True) is None
+
+    def note(_connection, _cursor, statement, *_):
+        statements.append(statement)
+
+    sa.event.listen(sa.engine.Engine, "before_cursor_execute", note)
+    try:
+        assert retraining.is_due(shelf)
+        with pytest.raises(SystemExit, match="starting"):
+            retraining.retrain(shelf, sys.exit, if_due=True)
+    finally:
+        sa.event.remove(sa.engine.Engine, "before_cursor_execute", note)
+    assert sum("corrections.history" in statement for statement in statements) == 2  # the new, and the earlier
 
 
 def test_only_one_process_gets_the_lock(new_desk):

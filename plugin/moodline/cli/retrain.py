@@ -32,8 +32,6 @@ def retrain(
     if hasattr(os, "nice"):
         os.nice(15)  # live scoring comes first
     shelf = Shelf(Settings.load(settings))
-    if if_due and not retraining.is_due(shelf):
-        return
     if run := retraining.retrain(shelf, progress, if_due=if_due):
         typer.echo(json.dumps(run) if as_json else "\n".join([*check_lines(run["checks"]), "", run["message"]]))
         if run["state"] == runs.REFUSED:

@@ -1,5 +1,6 @@
 """The corrections that a retrain would learn now."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,23 @@ MOST_EARLIER = 20_000
 
 
 @dataclass(frozen=True, slots=True)
+class Pending:
+    """The conversation of each correction that a batch would have as new, by its number. No text is read for it."""
+
+    parent: Version
+    conversations: dict[int, str]
+
+    @classmethod
+    def read(cls, connection: Connection, catalogue: Catalogue) -> "Pending":
+        query = _new(catalogue, corrections.c.conversation)
+        return cls(catalogue.active(), dict(connection.execute(query).all()))
+
+    @property
+    def fingerprint(self) -> str:
+        return _fingerprint(self.parent, self.conversations)
+
+
+@dataclass(frozen=True, slots=True)
 class Batch:
     """The lessons by their corrections' numbers. `parent` is the version to start from."""
 
@@ -27,16 +45,15 @@ class Batch:
     earlier: dict[int, Lesson]
 
     @classmethod
-    def gather(cls, connection: Connection, catalogue: Catalogue, *, with_earlier: bool = True) -> "Batch":
-        """After a change of encoder, everything that was learnt must be learnt again."""
-        parent = catalogue.active()
-        is_new = corrections.c.state == PENDING if parent == catalogue.chosen() else sa.true()
-        new = _lessons(connection, is_new, corrections.c.seq, MOST_NEW)
-        return cls(parent, new, _lessons(connection, ~is_new, corrections.c.seq.desc(), MOST_EARLIER * with_earlier))
+    def gather(cls, connection: Connection, catalogue: Catalogue) -> "Batch":
+        new = _new(catalogue, corrections.c.conversation, corrections.c.history, corrections.c.sentiment)
+        learnt = sa.select(corrections).where(IN_FORCE, ~_is_new(catalogue))
+        earlier = learnt.order_by(corrections.c.seq.desc()).limit(MOST_EARLIER)
+        return cls(catalogue.active(), _lessons(connection, new), _lessons(connection, earlier))
 
     @property
     def fingerprint(self) -> str:
-        return digest(f"{self.parent.number} {self.parent.encoder_sha256} {list(self.new)}")
+        return _fingerprint(self.parent, self.new)
 
     def require_current(self, connection: Connection, catalogue: Catalogue) -> None:
         standing = connection.execute(sa.select(corrections.c.seq).where(corrections.c.state != WITHDRAWN)).scalars()
@@ -51,9 +68,22 @@ class Batch:
         connection.execute(corrections.update().where(corrections.c.seq.in_(self.new)).values(version=version.number))
 
 
-def _lessons(connection: Connection, condition: Any, order: Any, limit: int) -> dict[int, Lesson]:
-    rows = connection.execute(sa.select(corrections).where(IN_FORCE, condition).order_by(order).limit(limit))
+def _is_new(catalogue: Catalogue) -> Any:
+    """After a change of encoder, everything that was learnt must be learnt again."""
+    return corrections.c.state == PENDING if catalogue.fits(catalogue.chosen()) else sa.true()
+
+
+def _new(catalogue: Catalogue, *columns: Any) -> Any:
+    query = sa.select(corrections.c.seq, *columns).where(IN_FORCE, _is_new(catalogue))
+    return query.order_by(corrections.c.seq).limit(MOST_NEW)
+
+
+def _fingerprint(parent: Version, numbers: Iterable[int]) -> str:
+    return digest(f"{parent.number} {parent.encoder_sha256} {list(numbers)}")
+
+
+def _lessons(connection: Connection, query: Any) -> dict[int, Lesson]:
     return {
         row.seq: Lesson(row.conversation, tuple(Turn(**turn) for turn in row.history), tuple(row.sentiment))
-        for row in rows
+        for row in connection.execute(query)
     }

@@ -8,7 +8,7 @@ from typing import Any
 
 from moodline.errors import ConflictError, MoodlineError
 from moodline.versions import runs
-from moodline.versions.retraining import is_due, ready_batch
+from moodline.versions.retraining import is_due, require_extra, require_ready
 from moodline.versions.shelf import Shelf
 
 _PATIENCE = 30
@@ -25,7 +25,7 @@ class Launcher:
             if before and before["state"] == runs.RUNNING:
                 return before
             try:
-                ready_batch(self._shelf, with_earlier=False)
+                require_ready(self._shelf)
             except MoodlineError as error:
                 raise error if type(error) is not MoodlineError else ConflictError(str(error)) from None
             process, deadline = self._spawn(), time.monotonic() + _PATIENCE
@@ -40,7 +40,7 @@ class Launcher:
 
     def keep_schedule(self) -> None:
         if is_due(self._shelf):
-            ready_batch(self._shelf, with_earlier=False)
+            require_extra()
             self._spawn("--if-due").wait()
 
     def _spawn(self, *options: str) -> "subprocess.Popen[bytes]":

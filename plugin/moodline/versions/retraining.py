@@ -13,22 +13,26 @@ from moodline.errors import ConflictError, MoodlineError, StoreError, missing_ex
 from moodline.learning import rehearsal
 from moodline.project import make_private
 from moodline.versions import runs
-from moodline.versions.batch import Batch
+from moodline.versions.batch import Batch, Pending
 from moodline.versions.catalogue import Catalogue, Version
 from moodline.versions.shelf import Shelf, pack
 
 
-def ready_batch(shelf: Shelf, *, with_earlier: bool = True) -> Batch:
-    """What a run would learn. Raises if it could not start."""
+def require_extra() -> None:
+    """Without importing any of it, since servers ask too."""
     for name in "torch", "torch_geometric", "transformers", "onnx", "safetensors":
         if find_spec(name) is None:
             raise missing_extra("train", name)
+
+
+def require_ready(shelf: Shelf) -> None:
+    """Raise if a run could not start. It creates no database."""
+    require_extra()
     if not shelf.database.exists:
         rehearsal.require_enough([])
     with shelf.database.read() as connection:
-        batch = Batch.gather(connection, Catalogue(connection, shelf.manifest), with_earlier=with_earlier)
-    rehearsal.require_enough(list(batch.new.values()))
-    return batch
+        pending = Pending.read(connection, Catalogue(connection, shelf.manifest))
+    rehearsal.require_enough(pending.conversations.values())
 
 
 def is_due(shelf: Shelf) -> bool:
@@ -37,25 +41,32 @@ def is_due(shelf: Shelf) -> bool:
     if not every or (last and (last["state"] == runs.RUNNING or time.time() - last["time"] < every)):
         return False
     with shelf.database.read() as connection:
-        batch = Batch.gather(connection, Catalogue(connection, shelf.manifest), with_earlier=False)
-        if runs.was_judged(connection, batch.fingerprint):
+        pending = Pending.read(connection, Catalogue(connection, shelf.manifest))
+        if runs.was_judged(connection, pending.fingerprint):
             return False
     with suppress(MoodlineError):
-        rehearsal.require_enough(list(batch.new.values()))
+        rehearsal.require_enough(pending.conversations.values())
         return True
     return False
 
 
 def retrain(shelf: Shelf, progress: Callable[[str], None], *, if_due: bool = False) -> dict[str, Any] | None:
     """The finished run, or None if it was not due."""
-    ready_batch(shelf, with_earlier=False)
+    if not if_due:
+        require_ready(shelf)
     with shelf.database.lock(runs.LOCK, patience=1) as is_ours:
         if not is_ours:
+            if if_due:
+                return None
             raise ConflictError("A retrain is already running. `moodline versions list` shows how far it is.")
         runs.close_interrupted(shelf.database)
-        if if_due and not is_due(shelf):
-            return None
-        _Run(shelf, ready_batch(shelf), progress).complete()
+        if if_due:
+            if not is_due(shelf):
+                return None
+            require_extra()
+        with shelf.database.read() as connection:
+            batch = Batch.gather(connection, Catalogue(connection, shelf.manifest))
+        _Run(shelf, batch, progress).complete()
         return runs.last_run(shelf.database)
 
 

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from moodline.conversation import CUSTOMER, Turn
@@ -29,16 +29,17 @@ class Lesson:
             raise MoodlineError(f"A correction's sentiment must be one or more of {', '.join(LEVELS)}.")
 
 
-def require_enough(lessons: Sequence[Lesson]) -> None:
-    """Raise unless there are enough lessons to learn from some and be tested on others."""
-    if len(lessons) < MIN_LESSONS:
+def require_enough(conversations: Collection[str]) -> None:
+    """Given each lesson's conversation, raise unless there are enough to learn from some and be tested on others."""
+    count = len(conversations)
+    if count < MIN_LESSONS:
         raise MoodlineError(
-            f"Retraining needs at least {MIN_LESSONS} new corrections, and has {len(lessons)}. "
-            f"Correct {MIN_LESSONS - len(lessons)} more, and retrain then."
+            f"Retraining needs at least {MIN_LESSONS} new corrections, and has {count}. "
+            f"Correct {MIN_LESSONS - count} more, and retrain then."
         )
-    if len({lesson.conversation for lesson in lessons}) < MIN_CONVERSATIONS:
+    if len(set(conversations)) < MIN_CONVERSATIONS:
         raise MoodlineError(
-            f"All {len(lessons)} new corrections come from one conversation, so none can be held out to test the "
+            f"All {count} new corrections come from one conversation, so none can be held out to test the "
             "result on. Correct turns of other conversations too, and retrain then."
         )
 

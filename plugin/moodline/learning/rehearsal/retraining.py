@@ -48,7 +48,7 @@ def rehearse(
     The candidate is written whatever the verdict. `cache` is a folder for encodings of the project's own corpus.
     `progress` hears each phase begin: encoding, testing, training, checking, writing.
     """
-    require_enough(new)
+    require_enough([lesson.conversation for lesson in new])
     if ratio < 0:
         raise MoodlineError(f"The ratio of old samples to new corrections is {ratio}. Use 0 or more; 3 is usual.")
     if output.exists() and (not output.is_dir() or any(output.iterdir())):

@@ -128,6 +128,7 @@ paths:
     post:
       operationId: calls.upload
       summary: Read a recorded call of at most 500 MB, and store it as a conversation. Answers when that is done.
+      description: A call that is already stored is not read again. The answer then has only conversation, is_new and turns.
       security: *anyone
       x-work: voice
       parameters:

@@ -26,8 +26,10 @@ export function uploadForm() {
     const answer = await act("POST", "calls", customer.value ? { customer: customer.value } : {}, file.files[0]);
     submit.disabled = false;
     status.textContent = hint;
-    if (answer) notice(answer.warnings.join(" ") || "The call has been read.", answer.warnings.length > 0);
-    if (answer && submit.isConnected) location.hash = conversationLink(answer.conversation).hash;
+    if (!answer) return;
+    const warning = answer.warnings?.join(" ");
+    notice(warning || (answer.is_new ? "The call has been read." : "This call was read before."), Boolean(warning));
+    if (submit.isConnected) location.hash = conversationLink(answer.conversation).hash;
   }
   const fields = [h("label", {}, "Recording", file), h("label", {}, "The customer is", customer), submit];
   return card("A recorded call", h("form", { class: "row", onsubmit }, fields), status);

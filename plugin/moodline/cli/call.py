@@ -1,8 +1,10 @@
 """moodline call"""
 
+import gc
 import json
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +12,7 @@ import typer
 
 from moodline.cli.options import AsJson, Hindsight, Model
 from moodline.cli.timeline import show, timeline
-from moodline.errors import MoodlineError, located
+from moodline.errors import MoodlineError, located, needs_extra
 from moodline.mood import Mood
 from moodline.transcripts import Record
 from moodline.voice import Call
@@ -30,6 +32,22 @@ def quieten_transformers() -> None:
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+
+
+@contextmanager
+def loading_voice() -> Iterator[None]:
+    """Around the imports of torch and transformers.
+
+    They make a host of objects that last, which the garbage collector would go through many times, and again at exit.
+    """
+    quieten_transformers()
+    gc.disable()
+    try:
+        with needs_extra("voice"):
+            yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def call(
@@ -56,11 +74,11 @@ def call(
         raise MoodlineError("Give either --head or --no-tone, not both.")
     if customer not in (None, *BY_ORDER, *BY_CHANNEL):
         raise MoodlineError(f"--customer must be one of {', '.join(BY_ORDER + BY_CHANNEL)}.")
-    quieten_transformers()
-    from moodline.scoring.scorer import Scorer
-    from moodline.voice import CallReader
+    with loading_voice():
+        from moodline.scoring.scorer import Scorer
+        from moodline.voice import CallReader
 
-    scorer, reader = Scorer.load(model), CallReader.load(whisper, tone=not no_tone, head=head)
+        scorer, reader = Scorer.load(model), CallReader.load(whisper, tone=not no_tone, head=head)
     with located(str(recording)):
         read = reader.read(recording, customer=customer, speakers=speakers, language=language)
     moods = scorer.score_turns(read.conversation, hindsight=hindsight)

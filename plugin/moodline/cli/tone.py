@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from moodline.cli.call import Head, WhisperName, quieten_transformers
+from moodline.cli.call import Head, WhisperName, loading_voice
 from moodline.cli.options import AsJson
 from moodline.cli.timeline import printable
-from moodline.errors import MoodlineError, needs_extra
+from moodline.errors import MoodlineError
 from moodline.voice.settings import DEFAULT_WHISPER
 
 
@@ -21,8 +21,7 @@ def tone(
     as_json: AsJson = False,
 ) -> None:
     """Say whether each clip sounds like calm, discontent or anger."""
-    quieten_transformers()
-    with needs_extra("voice"):
+    with loading_voice():
         from moodline.voice.tone import ToneHead, ToneReader
 
     reader, failed = ToneReader(ToneHead.load(head)), False
@@ -55,8 +54,7 @@ def train_tone(
     """Train a tone head on your own labelled clips."""
     if output.exists():
         raise MoodlineError(f"{output} already exists. Choose another --output, or remove it.")
-    quieten_transformers()
-    with needs_extra("voice"):
+    with loading_voice():
         from moodline.voice.tone_training import ToneTrainer, read_clips, read_index
         from moodline.voice.whisper import Whisper
 

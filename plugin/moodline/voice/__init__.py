@@ -1,7 +1,5 @@
 """Audio in, turns with a tone out. It needs the extra `voice`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from moodline.errors import needs_extra

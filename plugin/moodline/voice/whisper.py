@@ -1,9 +1,12 @@
 """Load Whisper, and run its encoder on a clip's own length."""
 
+from contextlib import suppress
+from typing import Any
+
 import torch
 from torch import Tensor
 from torch.nn.functional import gelu
-from transformers import WhisperForConditionalGeneration, WhisperProcessor
+from transformers import GenerationConfig, WhisperForConditionalGeneration, WhisperProcessor
 
 from moodline.errors import MoodlineError
 from moodline.voice.audio import RATE, Samples
@@ -15,10 +18,7 @@ WINDOW_SECONDS = 30
 class Whisper:
     def __init__(self, name: str) -> None:
         try:
-            self.processor = WhisperProcessor.from_pretrained(name)
-            self.model = WhisperForConditionalGeneration.from_pretrained(
-                name, dtype=torch.float32, use_safetensors=True
-            ).eval()
+            self.processor, self.model = _cached(name) or _load(name, local_files_only=False)
         except (OSError, ValueError, TypeError) as error:
             raise MoodlineError(
                 f'Whisper "{name}" could not be loaded ({str(error).splitlines()[0]}). '
@@ -49,3 +49,19 @@ class Whisper:
             output = layer(frames, None)
             states.append(frames := output[0] if isinstance(output, tuple) else output)  # it varies within 5.x
         return [state[0] for state in states]
+
+
+def _cached(name: str) -> tuple[Any, Any] | None:
+    """Without asking Hugging Face whether each file has changed, which takes seconds."""
+    with suppress(OSError, ValueError, TypeError):
+        GenerationConfig.from_pretrained(name, local_files_only=True)  # fetched last, so a broken download lacks it
+        return _load(name, local_files_only=True)
+    return None
+
+
+def _load(name: str, *, local_files_only: bool) -> tuple[Any, Any]:
+    processor = WhisperProcessor.from_pretrained(name, local_files_only=local_files_only)
+    model = WhisperForConditionalGeneration.from_pretrained(
+        name, dtype=torch.float32, use_safetensors=True, local_files_only=local_files_only
+    )
+    return processor, model.eval()

@@ -3,6 +3,9 @@
 import json
 import tarfile
 from collections.abc import Callable, Iterator
+from importlib import import_module
+from importlib.util import find_spec
+from inspect import iscoroutinefunction
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,6 +33,7 @@ def examine(files: RasaFiles) -> Iterator[Finding]:
     yield from _caught(_trained_model, files)
     yield from _caught(_mood_model, files)
     yield from _caught(_wiring, files)
+    yield from _caught(_sockets, files)
     yield from _caught(_with_settings, files)
 
 
@@ -53,6 +57,21 @@ def _wiring(files: RasaFiles) -> Iterator[Finding]:
         yield Finding(False, f"{files.endpoints.path} sends messages to an NLU server. Its pipeline needs {SCORER}.")
     for change in plan(files):
         yield Finding(True, f"{change.path} lacks {' and '.join(change.adds)}. Run `moodline init`.")
+
+
+def _sockets(files: RasaFiles) -> Iterator[Finding]:
+    """Rasa does not await `enter_room`, which python-socketio 5.10 made a coroutine.
+
+    The extra has no cap for this, because it would deny that library's security fixes to every other bot.
+    """
+    channel = files.credentials.fields.get("socketio")
+    persists = isinstance(channel, dict) and channel.get("session_persistence")
+    if persists and find_spec("socketio") and iscoroutinefunction(import_module("socketio").AsyncServer.enter_room):
+        yield Finding(
+            True,
+            f"{files.credentials.path}: with session_persistence and this python-socketio, Rasa's replies never "
+            'arrive. Turn it off, or run: pip install "python-socketio<5.10"',
+        )
 
 
 def _trained_model(files: RasaFiles) -> Iterator[Finding]:

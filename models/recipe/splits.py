@@ -4,15 +4,8 @@ from moodline.learning.rehearsal.scenarios import REGRESSION_PERCENT, bucket
 from sources import Json
 
 # Percent for validation.
-VALIDATION = {
-    "own": REGRESSION_PERCENT,
-    "maia": 20,
-    "maia-native": 20,
-    "twitter-care": 10,
-    "brighter": 8,
-    "emobank": 6,
-    "cped": 8,
-}
+VALIDATION = {"maia": 20, "maia-native": 20, "twitter-care": 10, "brighter": 8, "emobank": 6, "cped": 8}
+VALIDATION["own"] = REGRESSION_PERCENT
 VALIDATION_OTHERS = 4
 # The request sets come without a test split, so this percent of each is kept for reporting.
 REQUEST_SETS = ("hwu64", "xsid", "sgd", "banking77")

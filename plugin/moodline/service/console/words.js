@@ -18,7 +18,7 @@ export const OUTCOMES = {
 
 export const spaced = (name) => name.replaceAll("_", " ");
 export const sign = (level) => SIGNS[LEVELS.indexOf(level)];
-export const percent = (share) => `${Math.round(100 * share)}%`;
+const percent = (share) => `${Math.round(100 * share)}%`;
 export const signed = (number) => `${number < -0.005 ? "−" : "+"}${Math.abs(number).toFixed(2)}`;
 export const trend = (forecast) => (forecast ? `${TRENDS[forecast.trend]}, risk ${percent(forecast.risk)}` : "");
 export const minutes = (seconds = 0) => `${Math.floor(seconds / 60)}:${`${Math.floor(seconds % 60)}`.padStart(2, "0")}`;

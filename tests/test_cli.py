@@ -1,5 +1,6 @@
 import json
 import subprocess
+from importlib.metadata import version
 
 import pytest
 import typer
@@ -83,6 +84,14 @@ def test_evaluate_counts_customer_turns_with_one_polarity():
     assert report["calibration"]["error"] == pytest.approx(0.3, abs=0.1)
     printed = moodline("evaluate", "-", stdin=lines).stdout
     assert all(part in printed for part in ("macro-F1 66.7", "confusion", "Calibration"))
+
+
+def test_help_cuts_no_summary_off_and_the_version_is_printed():
+    assert (
+        "...\n"
+        not in moodline("--help").stdout.split("Commands:")[1] + moodline("handoff").stderr.split("Commands:")[1]
+    )
+    assert moodline("--version").stdout == f"moodline {version('moodline')}\n"
 
 
 def test_every_command_and_option_has_help_and_docs():

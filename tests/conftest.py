@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -109,6 +110,11 @@ def start_bot(shop_agent, tmp_path):
     yield start
     for bot in started:
         bot.stop()
+
+
+def starter_bot(folder):
+    """The files that `rasa init` writes."""
+    return shutil.copytree(Path(find_spec("rasa").origin).parent / "cli/initial_project", folder, dirs_exist_ok=True)
 
 
 def write_settings(folder, **fields):

@@ -1,11 +1,9 @@
 import shutil
-from importlib.util import find_spec
-from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
 
-from conftest import ROOT, moodline
+from conftest import ROOT, moodline, starter_bot
 from moodline.slots import SLOTS
 from moodline.wiring.editing import YamlFile
 from moodline.wiring.plan import CHANNEL, LISTENER, POLICY, SCORER
@@ -13,7 +11,7 @@ from moodline.wiring.plan import CHANNEL, LISTENER, POLICY, SCORER
 
 @pytest.fixture
 def starter(tmp_path):
-    return shutil.copytree(Path(find_spec("rasa").origin).parent / "cli/initial_project", tmp_path / "bot")
+    return starter_bot(tmp_path / "bot")
 
 
 def contents(folder):

@@ -42,7 +42,8 @@ def upload(request: Request) -> dict[str, Any]:
     with service.database.write(about=name) as connection:
         if is_new := not _stored(connection, name, reading):  # another replica may have read it meanwhile
             connection.execute(turns.delete().where(_under(name, recording)))
-            service.desk.save(connection, [Entry(name, item) for item in (SessionStart(logged[0].time), *logged)])
+            start = Entry(name, SessionStart(logged[0].time))
+            service.desk.save(connection, [start, *(Entry(name, turn) for turn in logged)])
     return {"conversation": name, "is_new": is_new, **read.to_dict(), "turns": [turn.to_dict() for turn in logged]}
 
 

@@ -29,9 +29,20 @@ class Block(NamedTuple):
         if self.language == "console":
             pairs = [part.split("\n", 1) for part in re.split(r"^\$ ", code, flags=re.M)[1:]]
         else:
-            pairs = [(line, None) for line in code.splitlines()]
-        bare = [(re.sub(r"(^|\s)#( .*)?$", "", command).strip(), shown) for command, shown in pairs]
+            pairs = [(command, None) for command in _whole_commands(code)]
+        bare = [(re.sub(r"(?m)(^| )#( .*)?$", "", command).strip(), shown) for command, shown in pairs]
         return [(command, shown) for command, shown in bare if command and not NOT_RUN.search(command)]
+
+
+def _whole_commands(code):
+    """Lines, joined until bash can parse them, so that a loop or a long quotation stays in one piece."""
+    command = ""
+    for line in code.splitlines(keepends=True):
+        command += line
+        if not subprocess.run(["bash", "-n"], input=command, capture_output=True, text=True).stderr:
+            yield command
+            command = ""
+    yield command
 
 
 def blocks(page):

@@ -80,6 +80,12 @@ def test_a_wrong_example_would_be_caught(tmp_path):
             shell.run("moodline score --jsno | cat")
 
 
+def test_a_loop_runs_whole_and_its_variables_last(tmp_path):
+    code = "for n in 1 2; do\n    export LAST=$n\ndone\nmake demo\necho $LAST\n"
+    with Shell(tmp_path) as shell:
+        assert [shell.run(command) for command, _ in Block("sh", code).commands()] == ["", "2\n"]
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}

@@ -3,7 +3,7 @@
 import pytest
 
 from conftest import chat, same
-from moodline.learning.workspace import sha256
+from moodline.hashes import sha256
 from moodline.scoring.folder import ENCODER, resolve
 
 EMAIL = (

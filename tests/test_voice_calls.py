@@ -178,14 +178,16 @@ def test_a_team_trains_its_own_head_and_uses_it(tmp_path):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ("path,label\n", 'columns "file" and "tone"'),
+        ("path,label\n", 'no "file" column'),
+        ("file,label\n", 'columns "file" and "tone"'),
+        ("\ufeffOur clips\n\nFile;Tone\n" + "clips.csv;Calm\n;\n" * 3, "discontent has 0"),
         ("file,tone\nclips.csv,happy\n", "line 2: the tone must be one of calm"),
         ("file,tone\ngone.wav,calm\n", "line 2: there is no file"),
         ("file,tone\n" + "clips.csv,calm\n" * 3, "discontent has 0"),
     ],
 )
 def test_a_bad_list_of_clips_is_refused_before_training(tmp_path, table, message):
-    (tmp_path / "clips.csv").write_text(table)
+    (tmp_path / "clips.csv").write_text(table, "utf-8")
     assert message in str(run("train-tone", tmp_path / "clips.csv", "-o", tmp_path / "head").exception)
 
 

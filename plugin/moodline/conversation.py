@@ -10,13 +10,14 @@ from moodline.errors import MoodlineError
 
 CUSTOMER = "customer"
 AGENT = "agent"
+MOODLINE = "moodline"
 MAX_TURNS = 100_000
 MAX_JOINED = 16
 TONES = ("calm", "discontent", "anger")
 ROLES = {
     **dict.fromkeys(["customer", "user", "client", "visitor", "caller", "guest"], CUSTOMER),
     **dict.fromkeys(["agent", "bot", "chatbot", "assistant", "operator", "support", "service", "care"], AGENT),
-    **dict.fromkeys(["system", "moodline"], AGENT),
+    **dict.fromkeys(["system", MOODLINE], AGENT),
 }
 
 _PAYLOAD = re.compile(r"/[\w./+@-]+\s*(\{.*\})?", re.DOTALL)
@@ -88,7 +89,7 @@ def _named_turn(item: object, number: int, *, alone: bool) -> tuple[str, str, st
     name = "" if speaker is None else normalize("NFKC", str(speaker)).strip().lower()
     if not (name or alone):
         raise MoodlineError(f'turn {number} has no "speaker". Use customer or agent.')
-    if name == "moodline":
+    if name == MOODLINE:
         author = name
     author = (author.strip().lower() or None) if isinstance(author, str) else None
     return name, text if isinstance(text, str) else _as_text(text, number), author, voice
@@ -150,7 +151,7 @@ def readings(turns: Iterable[Turn]) -> Iterator[Reading]:
         if speaker == CUSTOMER:
             run = []
             yield Reading(place, speaker, text, False, voice)
-        elif author != "moodline":
+        elif author != MOODLINE:
             run = [*run[1 - MAX_JOINED :], text]
             yield Reading(place, speaker, " ".join(run), len(run) > 1)
 

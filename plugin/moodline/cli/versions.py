@@ -11,7 +11,7 @@ from moodline.cli.options import AsJson, SettingsFile
 from moodline.cli.stored import open_desk
 from moodline.cli.timeline import printable, show
 from moodline.errors import MoodlineError
-from moodline.transcripts import read_transcripts
+from moodline.transcripts import read_all
 
 if TYPE_CHECKING:
     from moodline.versions.shelf import Shelf
@@ -70,7 +70,7 @@ def compare(
         pair, batch = [catalogue.find(first), catalogue.find(second)], Batch.gather(connection, catalogue)
     lessons = [*batch.earlier.values(), *batch.new.values()]
     if transcripts:
-        lessons = read_lessons(record for path in transcripts for record in read_transcripts(path))[0]
+        lessons = read_lessons(read_all(transcripts))[0]
     if not lessons:
         raise MoodlineError("There are no corrections to compare on. Give a labelled transcript.")
     outcomes = comparison.compare((Scorer(shelf.folder(version)) for version in pair), lessons)

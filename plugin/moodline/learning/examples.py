@@ -16,7 +16,7 @@ from moodline.scoring.cues import Surface, cues, surface
 from moodline.scoring.folder import Shape
 from moodline.scoring.outputs import DIMENSION, EMOTION, SENTIMENT, SIGNAL
 from moodline.scoring.text import normalize, sentences
-from moodline.transcripts import Record, read_transcripts
+from moodline.transcripts import Record, read_all
 
 MAX_TURNS = 128
 MAX_WEIGHT = 100
@@ -50,7 +50,7 @@ def sentences_of(examples: Iterable[Example]) -> set[str]:
 
 
 def read_examples(paths: Iterable[Path]) -> list[Example]:
-    return [example for path in paths for record in read_transcripts(path) for example in to_examples(record)]
+    return [example for record in read_all(paths) for example in to_examples(record)]
 
 
 def to_examples(record: Record, read: Sequence[Reading] | None = None) -> list[Example]:

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from moodline.errors import MoodlineError
+from moodline.hashes import sha256
 from moodline.learning.batches import Encode, predict
 from moodline.learning.calibration import calibrate
 from moodline.learning.encoders import FrozenEncoder, PretrainedEncoder
@@ -22,7 +23,7 @@ from moodline.learning.network import Network, activate
 from moodline.learning.quantising import export_encoder
 from moodline.learning.settings import Settings
 from moodline.learning.stages import Stages
-from moodline.learning.workspace import Workspace, sha256
+from moodline.learning.workspace import Workspace
 from moodline.scoring import language
 from moodline.scoring.folder import ENCODER, Manifest, Shape
 from moodline.scoring.outputs import SENTIMENT

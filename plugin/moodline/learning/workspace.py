@@ -1,6 +1,5 @@
 """Where a training run keeps its checkpoints and its unfinished model."""
 
-import hashlib
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,15 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from moodline.errors import MoodlineError
+from moodline.hashes import sha256
 from moodline.learning.settings import Settings
-
-
-def sha256(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from unicodedata import normalize
 
+from moodline.conversation import MOODLINE
 from moodline.decision import EMPATHIZE, Decision
 from moodline.logged import LoggedTurn
 from moodline.mood import Mood
@@ -15,7 +16,6 @@ from moodline.rules import Course
 from moodline.yamlfiles import parse_yaml, read_text
 
 LANGUAGES = ("en", "it", "zh", "de", "es", "fr", "pt")
-MOODLINE = "moodline"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,16 +1,16 @@
 """Recorded calls, which become ordinary conversations."""
 
-import hashlib
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
-from typing import TYPE_CHECKING, Any, BinaryIO
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from moodline import voice
 from moodline.conversation import CUSTOMER
 from moodline.decision import ALERT, Decision
 from moodline.errors import ConflictError, MoodlineError
+from moodline.hashes import stream_sha256
 from moodline.logged import RECORDING, LoggedTurn
 from moodline.masking import masked
 from moodline.service.service import FieldError, Request, Service
@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 def upload(request: Request) -> dict[str, Any]:
     """The same recording with the same options is read once. With others, it replaces its earlier reading."""
-    service, recording = request.service, _fingerprint(request.body)
+    service, recording = request.service, stream_sha256(request.body)[:16]
+    request.body.seek(0)
     name = request.fields.get("conversation", f"call-{recording}")
     options: dict[str, Any] = {key: request.fields.get(key) for key in ("customer", "language")}
     options["speakers"] = int(request.fields["speakers"]) if "speakers" in request.fields else None
@@ -63,14 +64,6 @@ def _reader(settings: CallSettings) -> "CallReader":
         return voice.CallReader.load(settings.whisper, tone=settings.tone, head=settings.head)
     except MoodlineError as error:
         raise ConflictError(f"This service cannot read calls. {error}") from None
-
-
-def _fingerprint(file: BinaryIO) -> str:
-    hasher = hashlib.sha256()
-    for block in iter(partial(file.read, 1 << 20), b""):
-        hasher.update(block)
-    file.seek(0)
-    return hasher.hexdigest()[:16]
 
 
 def _logged(service: Service, read: voice.Call, reading: str) -> Iterator[LoggedTurn]:

@@ -1,6 +1,5 @@
 """Open a transcript and hand it to the reader of its format."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from moodline.errors import MoodlineError
 from moodline.transcripts.documents import read_json
 from moodline.transcripts.plain import read_plain
 from moodline.transcripts.record import Record
-from moodline.transcripts.source import Source
+from moodline.transcripts.source import Source, opened
 from moodline.transcripts.tables import find_header, read_table
 
 _JSON = (".jsonl", ".ndjson", ".json")
@@ -25,18 +24,14 @@ KNOWN_SUFFIXES = (*_READABLE, *_UNREADABLE)
 
 def read_transcripts(path: str | Path) -> Iterator[Record]:
     """Stream the conversations of a UTF-8 file, or of standard input for "-"."""
-    piped, suffix, record = str(path) == "-", Path(path).suffix.lower(), None
-    name = "standard input" if piped else str(path)
+    suffix, record = Path(path).suffix.lower(), None
     if suffix in _UNREADABLE:
-        raise MoodlineError(f"{name} is {_UNREADABLE[suffix]}.")
-    try:
-        with open(sys.stdin.fileno() if piped else path, encoding="utf-8-sig", newline="", closefd=not piped) as stream:
-            for record in _read(Source(stream, name), suffix):
-                yield record
-    except OSError as error:
-        raise MoodlineError(f"{name} cannot be read: {error.strerror}.") from None
+        raise MoodlineError(f"{path} is {_UNREADABLE[suffix]}.")
+    with opened(path) as source:
+        for record in _read(source, suffix):
+            yield record
     if record is None:
-        raise MoodlineError(f"{name} has no messages. Check that it was saved or exported whole.")
+        raise MoodlineError(f"{source.name} has no messages. Check that it was saved or exported whole.")
 
 
 def read_all(paths: Iterable[Path]) -> Iterator[Record]:

@@ -1,7 +1,10 @@
 """A transcript's text, line by line and within a limit."""
 
+import sys
 from collections import deque
 from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TextIO
 
 from moodline.errors import MoodlineError
@@ -74,3 +77,15 @@ class Source:
                 f"{MAX_CHARACTERS:,} characters. Split it, or close a quotation mark that was left open."
             )
         return piece
+
+
+@contextmanager
+def opened(path: str | Path) -> Iterator[Source]:
+    """A UTF-8 file, or standard input for "-"."""
+    piped = str(path) == "-"
+    name = "standard input" if piped else str(path)
+    try:
+        with open(sys.stdin.fileno() if piped else path, encoding="utf-8-sig", newline="", closefd=not piped) as stream:
+            yield Source(stream, name)
+    except OSError as error:
+        raise MoodlineError(f"{name} cannot be read: {error.strerror}.") from None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from moodline.conversation import AGENT, CUSTOMER, Turn
+from moodline.conversation import AGENT, CUSTOMER, MOODLINE, Turn
 from moodline.logged import FALLBACK_INTENT
 
 SESSION_STARTS = frozenset({"session_started", "restart"})
@@ -20,7 +20,7 @@ def event_turn(kind: object, text: object, metadata: object = None) -> Turn | No
     if kind == "user":
         return None if text.startswith(_CONTROLS) else Turn(CUSTOMER, text)
     if text and isinstance(kind, str) and kind in _AUTHORS:
-        return Turn(AGENT, text, "moodline" if "line" in part(metadata, NOTE) else _AUTHORS[kind])
+        return Turn(AGENT, text, MOODLINE if "line" in part(metadata, NOTE) else _AUTHORS[kind])
     return None
 
 

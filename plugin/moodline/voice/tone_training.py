@@ -1,6 +1,5 @@
 """Train a tone head on labelled clips."""
 
-import csv
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,8 @@ from sklearn.preprocessing import StandardScaler
 
 from moodline.conversation import TONES
 from moodline.errors import MoodlineError, located
+from moodline.transcripts.source import opened
+from moodline.transcripts.tables import find_header, table_rows
 from moodline.voice.audio import RATE, Samples
 from moodline.voice.speech import SpeechFinder
 from moodline.voice.telephone import over_any_line
@@ -103,20 +104,18 @@ class Entry(NamedTuple):
 
 def read_index(path: Path) -> list[Entry]:
     """A CSV file with the columns file and tone, and optionally speaker. Files are found from its folder."""
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as lines:
-        rows, entries = csv.DictReader(lines, restval=""), []
-        try:
-            if not {"file", "tone"} <= set(rows.fieldnames or ()):
-                raise MoodlineError(f'{path} needs the columns "file" and "tone", and may have "speaker".')
-            for row in rows:
-                entry = Entry(path.parent / row["file"].strip(), row["tone"].strip().lower(), row.get("speaker", ""))
-                if entry.tone not in TONES:
-                    raise MoodlineError(f"{path}, line {rows.line_num}: the tone must be one of {', '.join(TONES)}.")
-                if not entry.file.is_file():
-                    raise MoodlineError(f"{path}, line {rows.line_num}: there is no file {entry.file}.")
-                entries.append(entry)
-        except csv.Error as error:
-            raise MoodlineError(f"{path} is not a CSV file ({error}).") from None
+    with opened(path) as source:
+        names, rows = table_rows(source, find_header(source, "file"), "file", "file, tone and speaker")
+        if "tone" not in names:
+            raise MoodlineError(f'{path} needs the columns "file" and "tone", and may have "speaker".')
+        entries = []
+        for place, row in rows:
+            entry = Entry(path.parent / row["file"].strip(), row["tone"].strip().lower(), row.get("speaker", ""))
+            if entry.tone not in TONES:
+                raise MoodlineError(f"{place}: the tone must be one of {', '.join(TONES)}.")
+            if not entry.file.is_file():
+                raise MoodlineError(f"{place}: there is no file {entry.file}.")
+            entries.append(entry)
     for tone in TONES:
         if (count := sum(entry.tone == tone for entry in entries)) < _LEAST_CLIPS:
             raise MoodlineError(f"Training needs at least {_LEAST_CLIPS} clips of each tone, and {tone} has {count}.")

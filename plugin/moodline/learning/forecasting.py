@@ -110,7 +110,7 @@ def fit_forecaster(forecaster: Forecaster, data: Moments) -> None:
     guesses = forecaster.first.guesses(features)
     for fold in range(FOLDS):
         held = data.fold == fold
-        if not held.all():
+        if held.any() and not held.all():
             guesses[held] = _fit(features, data, ~held).guesses(features[held])
     forecaster.second = _fit(torch.cat([features, guesses], 1), data, everything)
 

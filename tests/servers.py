@@ -78,10 +78,28 @@ def needs(program, *folders):
     return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
 
 
+@contextmanager
+def redis(password):
+    """Yields its port."""
+    port = free_port()
+    command = [needs("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--requirepass"]
+
+    def listens():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    with subprocess.Popen([*command, password], stdout=subprocess.DEVNULL) as process:
+        try:
+            eventually(listens)
+            yield port
+        finally:
+            process.kill()
+
+
 class Postgres:
-    def __init__(self):
+    def __init__(self, inside=None):
         self._control = needs("pg_ctl", *Path("/usr/lib/postgresql").glob("*/bin"))
-        self.folder, self.port = tempfile.mkdtemp(), free_port()
+        self.folder, self.port = tempfile.mkdtemp(dir=inside), free_port()
         self._user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
         if self._user:
             shutil.chown(self.folder, self._user)
@@ -92,6 +110,14 @@ class Postgres:
 
     def stop(self):
         self._run("stop", "-m", "immediate")
+
+    @contextmanager
+    def stopped(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
 
     def new_database(self):
         import psycopg2

@@ -8,9 +8,11 @@ from contextlib import closing, contextmanager
 import pytest
 from rasa.core.channels.channel import CollectingOutputChannel
 from rasa.core.tracker_store import InMemoryTrackerStore
+from rasa.shared.core.events import AgentUttered
 
 from bots import ANGRY, PERSON
 from conftest import rows
+from moodline.errors import StoreError
 from moodline.rasa.holding import POLL
 from servers import eventually, free_port
 
@@ -162,6 +164,53 @@ def test_with_the_database_locked_the_bot_stays_silent_and_the_customer_can_stil
         assert customer("/ping") == ["Pong."]
     eventually(lambda: outcomes(bot) == ["cancelled"])
     assert customer("/ping") == ["Pong."]
+
+
+def test_a_handoff_whose_commit_was_never_confirmed_does_not_silence_the_bot(bot, monkeypatch):
+    def cut_off(*arguments, hand_over=bot.desk.hand_over):
+        hand_over(*arguments)
+        raise StoreError("The connection broke after the commit.")
+
+    monkeypatch.setattr(bot.desk, "hand_over", cut_off)
+    bot.operator()
+    customer = bot.customer()
+    assert customer(PERSON)[1].startswith("Our team answers")
+    eventually(lambda: outcomes(bot))
+    assert customer("/ping") == ["Pong."]
+    eventually(lambda: outcomes(bot) == ["nobody"])
+
+
+def test_a_reply_waits_for_a_database_that_cannot_note_who_sends_it(bot):
+    operator, customer = waiting(bot)
+    operator.take(customer.id), operator.reply(customer.id, "One")
+    with locked(bot):
+        assert customer(POLL) == []
+    assert eventually(lambda: customer(POLL))[1:] == ["One"]
+    eventually(lambda: not bot.desk.standing(customer.id).unsent)
+
+
+def test_a_reply_is_not_marked_as_sent_if_its_response_never_leaves(bot, monkeypatch):
+    async def hang_up(_):
+        raise asyncio.CancelledError
+
+    operator, customer = waiting(bot)
+    operator.take(customer.id), operator.reply(customer.id, "One")
+    with monkeypatch.context() as patch, pytest.raises(asyncio.CancelledError):
+        patch.setattr(bot.agent.processor, "save_tracker", hang_up)
+        customer(POLL)
+    assert eventually(lambda: customer(POLL))[1:] == ["One"]
+
+
+def test_a_correction_brings_the_turns_that_another_server_has_not_stored_yet(bot, monkeypatch):
+    customer = bot.customer()
+    with monkeypatch.context() as patch:
+        patch.setattr(bot.listener, "publish", lambda event: None)
+        customer("hello"), customer("fine, whatever")
+    tracker = customer.tracker
+    tracker.update(AgentUttered("", {"sentiment": "negative"}))
+    asyncio.run(bot.agent.tracker_store.save(tracker))
+    (correction,) = eventually(lambda: rows(bot.desk, "corrections"))
+    assert [correction["history"][place]["text"] for place in (0, -1)] == ["hello", "fine, whatever"]
 
 
 def test_with_no_database_at_all_the_bot_answers(start_bot):

@@ -1,5 +1,6 @@
 import csv
 import sqlite3
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -16,20 +17,13 @@ from moodline.errors import StoreError
 from moodline.handoff.desk import Desk
 from moodline.handoff.operator import Operator
 from moodline.store import tables
-from moodline.store.entries import Correction, Entry, SessionStart
+from moodline.store.entries import SessionStart
 from moodline.store.erasure import expire
-from moodline.store.recorder import Recorder
 from moodline.store.turns import all_sessions, find_turn
+from moodline.upkeep import start_upkeep
 from servers import eventually
+from stores import entries, label, losses
 from turns import answered, escalated, mood, said
-
-
-def entries(conversation, *items):
-    return [Entry(conversation, item) for item in items]
-
-
-def label(sentiment="negative", **fields):
-    return Correction(**{"id": sentiment, "time": time.time(), "sentiment": (sentiment,), **fields})
 
 
 def busy_conversation(desk, name, text):
@@ -149,37 +143,27 @@ def test_commands_do_not_start_a_database_outside_a_project(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_the_recorder_outlasts_a_lock_and_counts_what_it_drops(tmp_path):
+def test_forget_says_when_a_reader_keeps_the_text_on_disk_and_upkeep_finishes_the_job(tmp_path):
     desk = Desk(write_settings(tmp_path))
-    desk.database.migrate()
-    recorder = Recorder(desk.record, desk.settings.state, capacity=3500)
-    with closing(sqlite3.connect(desk.database.name, isolation_level=None)) as other:
-        other.execute("BEGIN EXCLUSIVE")
-        for entry in entries("a", *(said() for _ in range(5)), label()):
-            recorder.put(entry)
-    recorder.close()
-    assert [len(rows(desk, "turns")), len(rows(desk, "corrections")), rows(desk, "losses")[0]["count"]] == [3, 1, 2]
+    desk.record(entries("a", said("gooseberry")))
+
+    def is_on_disk():  # by another process, because closing a file here would drop this one's locks on it
+        return subprocess.run(["grep", "-rq", "gooseberry", desk.settings.state]).returncode == 0
+
+    with closing(sqlite3.connect(desk.database.name, isolation_level=None)) as reader:
+        reader.execute("BEGIN"), reader.execute("SELECT * FROM turns").fetchall()
+        done = moodline("forget", "a", cwd=tmp_path)
+        assert (done.returncode, "still in SQLite's files" in done.stderr, is_on_disk()) == (1, True, True)
+        reader.execute("COMMIT")
+        jobs = start_upkeep(desk)
+        eventually(lambda: not is_on_disk())
+    for job in jobs:
+        job.stop()
 
 
-def test_an_entry_that_cannot_be_stored_does_not_hold_up_the_others(new_desk):
-    desk = new_desk()
-    recorder = Recorder(desk.record, desk.settings.state)
-    for entry in entries("a", said(), said(slots={"bad": object()}), said()):
-        recorder.put(entry)
-    recorder.flush()
-    recorder.put(Entry("a", label(turn="no such turn")))
-    recorder.close()
-    assert (len(rows(desk, "turns")), rows(desk, "corrections")) == (2, [])
-    assert rows(desk, "losses")[0]["count"] == 2
-
-
-def test_turns_queued_while_postgresql_is_down_arrive_when_it_is_back(postgres, tmp_path):
-    desk = Desk(write_settings(tmp_path, store={"url": postgres.new_database()}))
-    desk.record(entries("a", said()))
-    recorder = Recorder(desk.record, desk.settings.state)
-    postgres.stop()
-    recorder.put(Entry("a", said()))
-    time.sleep(0.3)
-    postgres.start()
-    eventually(lambda: len(rows(desk, "turns")) == 2)
-    recorder.close()
+def test_a_webhook_or_a_reply_that_expires_unsent_is_counted(new_desk):
+    desk = new_desk(handoff={"webhook": "http://127.0.0.1:9/"})
+    busy_conversation(desk, "a", "one")
+    Operator(desk, "first").end("a", "closed")
+    expire(desk.database, 0)
+    assert (losses(desk), rows(desk, "deliveries")) == ({"events": 0, "webhooks": 2, "replies": 1}, [])

@@ -3,7 +3,7 @@
 from moodline.handoff.desk import Desk
 from moodline.handoff.outbox import send_due
 from moodline.periodic import Periodic
-from moodline.store.erasure import expire
+from moodline.store.erasure import Scrubber, expire
 from moodline.versions.launcher import Launcher
 from moodline.versions.shelf import Shelf
 
@@ -14,6 +14,8 @@ def start_upkeep(desk: Desk) -> list[Periodic]:
         Periodic(desk.sweep, 1, "Moodline cannot look for customers who are left waiting."),
         Periodic(lambda: expire(database, settings.store.keep), 3600, "Moodline cannot erase old conversations."),
     ]
+    if database.is_sqlite:
+        jobs.append(Periodic(Scrubber(database).run, 5, "Moodline cannot overwrite erased text."))
     if settings.handoff.webhook and not settings.shadow:
         jobs.append(Periodic(lambda: send_due(database, settings), 0.5, "Moodline cannot send webhooks."))
     if every := settings.learning.every:

@@ -31,15 +31,17 @@ def fresh_unsent(connection: Connection, source: str) -> list[Delivery]:
     return [Delivery.of(row) for row in connection.execute(query).mappings()]
 
 
-def claim(connection: Connection, conversation: str, first: str) -> bool:
+def claim(connection: Connection, conversation: str, first: str, *, take_over: bool) -> bool:
     """Whether the caller may send a conversation's deliveries, from the one with the id `first` on."""
-    is_free = sa.or_(deliveries.c.claimed.is_(None), deliveries.c.claimed < time.time() - LEASE)
+    has_run_out = deliveries.c.claimed < time.time() - LEASE if take_over else sa.false()
+    is_free = sa.or_(deliveries.c.claimed.is_(None), has_run_out)
     this = (deliveries.c.conversation == conversation, deliveries.c.id == first, deliveries.c.sent.is_(None), is_free)
     return bool(connection.execute(deliveries.update().where(*this).values(claimed=time.time())).rowcount)
 
 
-def release(connection: Connection, conversation: str) -> None:
-    connection.execute(deliveries.update().where(deliveries.c.conversation == conversation).values(claimed=None))
+def release(connection: Connection, conversation: str, first: str) -> None:
+    this = (deliveries.c.conversation == conversation, deliveries.c.id == first)
+    connection.execute(deliveries.update().where(*this).values(claimed=None))
 
 
 def mark_sent(connection: Connection, conversation: str, ids: Sequence[str]) -> None:

@@ -14,9 +14,11 @@ from moodline.store import erasure
 from moodline.store.corrections import correct_stored_turn
 from moodline.store.database import Connection, Database
 from moodline.store.entries import Correction, Entry
-from moodline.store.losses import count_loss
-from moodline.store.spool import Spool
+from moodline.store.losses import Dropped, note_dropped
+from moodline.store.recorder import recover
 from moodline.store.turns import save_turns
+
+_GRACE = 5
 
 
 class Standing(NamedTuple):
@@ -35,11 +37,11 @@ class Desk:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.database = settings, Database(settings)
 
-    def record(self, entries: Sequence[Entry], dropped: int = 0) -> None:
+    def record(self, entries: Sequence[Entry], dropped: Dropped | None = None) -> None:
         with self.database.write() as connection:
             self.save(connection, entries)
             if dropped:
-                count_loss(connection, "events", dropped)
+                note_dropped(connection, dropped)
 
     def save(self, connection: Connection, entries: Sequence[Entry]) -> None:
         """Store the entries that are new, and queue a webhook for each alert among them."""
@@ -101,15 +103,16 @@ class Desk:
             return deliveries.fresh_unsent(connection, source)
 
     def claim(self, conversation: str, first: str) -> bool:
+        """After an outage, the server whose claim ran out gets a moment to say that it did send them."""
         with self.database.write() as connection:
-            return deliveries.claim(connection, conversation, first)
+            return deliveries.claim(connection, conversation, first, take_over=self.database.steady_for > _GRACE)
 
-    def mark_sent(self, conversation: str, ids: Sequence[str]) -> None:
-        """This also ends the caller's claim on those that it could not send."""
+    def sign_off(self, conversation: str, sent: Sequence[str], claimed: str) -> None:
+        """Mark deliveries as sent, and end the claim that began at the id `claimed`."""
         with self.database.write() as connection:
-            deliveries.mark_sent(connection, conversation, ids)
-            deliveries.release(connection, conversation)
+            deliveries.mark_sent(connection, conversation, sent)
+            deliveries.release(connection, conversation, claimed)
 
-    def forget(self, conversation: str) -> dict[str, int]:
-        Spool(self.settings.state).forget(conversation)
+    def forget(self, conversation: str) -> erasure.Erased:
+        recover(self.record, self.settings.state)  # or a stopped bot's queue would keep the text
         return erasure.forget(self.database, conversation)

@@ -17,10 +17,9 @@ from moodline.logged import LoggedTurn
 from moodline.masking import visible_slots
 from moodline.rasa import pausing
 from moodline.rasa.chat import Chat
-from moodline.rasa.events import logged_turn, note_on, session_start
+from moodline.rasa.events import logged_turn, note_on, session_entries
 from moodline.rasa.secrets import note_secret_answer
 from moodline.rules import Course
-from moodline.store.entries import Entry
 
 log = logging.getLogger(__name__)
 
@@ -96,8 +95,7 @@ class Acting:
         return True
 
     async def _commit(self, turn: LoggedTurn, earlier: Sequence[LoggedTurn]) -> Handoff | None:
-        plugin, sender = self._chat.plugin, self._chat.sender
-        entries = [Entry(sender, session_start(self._tracker)), *(Entry(sender, other) for other in earlier)]
+        plugin, sender, entries = self._chat.plugin, self._chat.sender, session_entries(self._tracker, earlier)
 
         def too_late(handoff: Handoff) -> None:
             if handoff.state == WAITING and handoff.turn == turn.id:
@@ -107,6 +105,7 @@ class Acting:
             return await plugin.writing.run(partial(plugin.desk.hand_over, sender, turn, entries), too_late)
         except StoreError as error:
             log.error("Moodline could not store a handoff. %s", error)
+            pausing.disown(self._message, turn.id)
             return None
 
     async def _run_action(self) -> list[Any] | None:

@@ -78,7 +78,8 @@ class Courier:
             return
         waiting = defaultdict(list)
         for delivery in await asyncio.to_thread(plugin.desk.fresh_unsent, SOURCE):
-            waiting[delivery.conversation].append(delivery)
+            if delivery not in plugin.receipts:
+                waiting[delivery.conversation].append(delivery)
         for sender in waiting.keys() - self._under_way.keys():
             self._under_way[sender] = asyncio.create_task(self._carry(plugin, sender, waiting[sender]))
 
@@ -100,7 +101,8 @@ class Courier:
             holding = Holding(chat)
             await holding.look_up()
             try:
-                await holding.catch_up()
+                with chat.signing_off():
+                    await holding.catch_up()
             finally:
                 if chat.fresh_events():
                     chat.annotate()

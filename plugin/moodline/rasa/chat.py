@@ -1,7 +1,10 @@
 """One conversation in Rasa, while its lock is held: say lines, pass on deliveries, fill slots."""
 
+import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
 
 from rasa.core.actions.action import ActionBotResponse
@@ -34,6 +37,8 @@ class Chat:
         self.plugin, self.processor, self.tracker, self.output = plugin, processor, tracker, output
         self.settings, self.sender = plugin.settings, str(tracker.sender_id)
         self._old = len(tracker.events)
+        self._claimed: Delivery | None = None
+        self._sent: list[Delivery] = []
 
     def fresh_events(self) -> list[Event]:
         return list(islice(self.tracker.events, self._old, None))
@@ -53,7 +58,10 @@ class Chat:
 
     async def deliver(self, deliveries: Sequence[Delivery]) -> None:
         """Put each delivery in the tracker once, and send it once, in order. One that fails holds back the rest."""
-        if not deliveries or (self.output and not await self._claim(deliveries)):
+        deliveries = [delivery for delivery in deliveries if delivery not in self.plugin.receipts]
+        if self.output:
+            deliveries = await self._claim(deliveries)
+        if not deliveries:
             return
         await self.ensure_session()
         spoken = (event for event in self.tracker.events if isinstance(event, (BotUttered, AgentUttered)))
@@ -62,15 +70,26 @@ class Chat:
             if delivery.id not in logged:
                 logged[delivery.id] = await self._event_for(delivery)
                 self.tracker.update(logged[delivery.id])
-        sent = []
+        for delivery in deliveries if self.output else ():
+            await self._send(logged[delivery.id])
+            self._sent.append(delivery)
+
+    @contextmanager
+    def signing_off(self) -> Iterator[None]:
+        """Put this around all that may `deliver`.
+
+        Over REST, nothing is sent until the response is, which is before the loop's next round. A server that is killed
+        earlier must not have marked anything as sent.
+        """
         try:
-            for delivery in deliveries if self.output else ():
-                if (self.sender, delivery.id) not in self.plugin.sent:
-                    await self._send(logged[delivery.id])
-                    self.plugin.sent[self.sender, delivery.id] = True
-                sent.append(delivery.id)
+            yield
+        except asyncio.CancelledError:  # the client has gone
+            if type(self.output) is CollectingOutputChannel:
+                self._sent.clear()
+            raise
         finally:
-            await self._mark_sent(sent)
+            if self._claimed:
+                asyncio.get_running_loop().call_soon(self.plugin.receipts.add, self._claimed, self._sent)
 
     def fill_slots(self) -> None:
         """From the session's last mood, which a button press does not have, and the last message's decision."""
@@ -118,17 +137,18 @@ class Chat:
             message = event.message() if isinstance(event, BotUttered) else {"text": event.text}
             await self.output.send_response(self.sender, {key: message[key] for key in message if key != NOTE})
 
-    async def _claim(self, deliveries: Sequence[Delivery]) -> bool:
-        """Rasa's Redis lock can let two servers in at once, so the database picks one, if it answers."""
-        first = next((one for one in deliveries if one.time and (self.sender, one.id) not in self.plugin.sent), None)
-        try:
-            return not first or await self.plugin.writing.run(lambda: self.plugin.desk.claim(self.sender, first.id))
-        except StoreError:
-            return True
+    async def _claim(self, deliveries: Sequence[Delivery]) -> Sequence[Delivery]:
+        """The ones that this server may send. Stored ones wait for the database, or each server would send them."""
+        if not (first := next((delivery for delivery in deliveries if delivery.time), None)):
+            return deliveries
+        plugin = self.plugin
 
-    async def _mark_sent(self, ids: list[str]) -> None:
-        try:
-            if self.output:
-                await self.plugin.writing.run(lambda: self.plugin.desk.mark_sent(self.sender, ids))
-        except StoreError as error:
-            log.warning("Moodline will mark its messages as sent later. %s", error)
+        def too_late(is_ours: bool) -> None:
+            if is_ours:
+                plugin.receipts.add(first)
+
+        with suppress(StoreError):
+            if await plugin.writing.run(partial(plugin.desk.claim, self.sender, first.id), too_late):
+                self._claimed = first
+                return deliveries
+        return [delivery for delivery in deliveries if not delivery.time]

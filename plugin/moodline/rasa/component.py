@@ -59,10 +59,12 @@ class MoodScorer(GraphComponent):  # type: ignore[misc]
     ) -> "MoodScorer":
         return cls(config)
 
-    def begin(self, text: str | None, tracker: DialogueStateTracker) -> None:
-        """Score a message while the rest of the pipeline reads it."""
+    async def begin(self, text: str | None, tracker: DialogueStateTracker) -> None:
+        """Read any history that is new to this server, then score the message while the pipeline reads it."""
         if self._scorer and (turn := event_turn("user", text)):
-            self._scorer.begin([*_history(tracker), turn])
+            turns = [*_history(tracker), turn]
+            await self._scorer.catch_up(turns)
+            self._scorer.begin(turns)
 
     def process(self, messages: list[Message], tracker: DialogueStateTracker | None = None) -> list[Message]:
         if self._scorer is None:

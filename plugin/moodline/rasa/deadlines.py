@@ -12,6 +12,8 @@ T = TypeVar("T")
 
 READ_DEADLINE = 0.1
 WRITE_DEADLINE = 0.5
+# In tenths of the deadline.
+_MOST_STEPS = 200
 
 
 class Deadline:
@@ -19,6 +21,7 @@ class Deadline:
 
     def __init__(self, seconds: float) -> None:
         self._seconds, self._threads = seconds, ThreadPoolExecutor(4, "moodline")
+        self._answers = 0
         self._stuck: Future[Any] | None = None
         self._failing_since: float | None = None
 
@@ -43,15 +46,26 @@ class Deadline:
     async def _result(self, call: Callable[[], T], late: Callable[[T], object] | None) -> T:
         if self._stuck is None or self._stuck.done():
             future = self._threads.submit(call)
-            watched = asyncio.wrap_future(future)
-            watched.add_done_callback(lambda done: done.cancelled() or done.exception())
-            # In steps, because time that the loop spends on other customers is not the database's fault.
-            for _ in range(10):
-                await asyncio.wait([watched], timeout=self._seconds / 10)
-                if future.done():
-                    return future.result()
+            if await self._ends_in_time(future):
+                return future.result()
             if not future.cancel():
                 self._stuck = future
                 if late:
                     future.add_done_callback(lambda done: done.exception() or late(done.result()))
         raise StoreError(f"The database did not answer within {self._seconds} s.")
+
+    async def _ends_in_time(self, future: Future[Any]) -> bool:
+        """A crowd is not the database's fault: neither the loop's work for others counts, nor a line that moves."""
+        watched, step, waited = asyncio.wrap_future(future), self._seconds / 10, 0.0
+        watched.add_done_callback(self._note_answer)
+        for _ in range(_MOST_STEPS):
+            answers, worked = self._answers, time.thread_time()
+            await asyncio.wait([watched], timeout=step)
+            if answers == self._answers:
+                waited += max(0, step - (time.thread_time() - worked))
+            if future.done() or waited >= self._seconds:
+                break
+        return future.done()
+
+    def _note_answer(self, done: "asyncio.Future[Any]") -> None:
+        self._answers += not (done.cancelled() or done.exception())

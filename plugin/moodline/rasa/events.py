@@ -1,6 +1,6 @@
 """Rasa's events as the store's entries, and the notes that Moodline leaves on them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -11,7 +11,7 @@ from moodline.labels import parse_correction
 from moodline.logged import LoggedTurn
 from moodline.masking import SECRET
 from moodline.settings import Settings
-from moodline.store.entries import Correction, SessionStart
+from moodline.store.entries import Correction, Entry, SessionStart
 from moodline.store.tables import digest
 from moodline.transcripts.trackers import NOTE, SESSION_STARTS, event_note, part, turn_fields
 
@@ -34,9 +34,16 @@ def session_turns(tracker: DialogueStateTracker, settings: Settings) -> list[Log
     return [turn for event in spoken if (turn := logged_turn(event.as_dict(), settings))]
 
 
-def session_start(tracker: DialogueStateTracker) -> SessionStart:
+def session_entries(tracker: DialogueStateTracker, turns: Sequence[LoggedTurn]) -> list[Entry]:
+    """The session's start, and these turns of it."""
     starts = (event for event in reversed(tracker.events) if event.type_name in SESSION_STARTS)
-    return SessionStart(next(starts, tracker.events[0]).timestamp)
+    start = SessionStart(next(starts, tracker.events[0]).timestamp)
+    return [Entry(str(tracker.sender_id), start), *(Entry(str(tracker.sender_id), turn) for turn in turns)]
+
+
+def ends_in_a_correction(tracker: DialogueStateTracker) -> bool:
+    since_message = takewhile(lambda event: not isinstance(event, UserUttered), reversed(tracker.events))
+    return any(_is_correction(event.as_dict()) for event in since_message if event.type_name == "agent")
 
 
 def items(event: dict[str, Any], settings: Settings) -> Iterator[LoggedTurn | SessionStart | Correction]:
@@ -45,7 +52,8 @@ def items(event: dict[str, Any], settings: Settings) -> Iterator[LoggedTurn | Se
         yield SessionStart(event["timestamp"])
     elif turn := logged_turn(event, settings):
         yield turn
-    if event["event"] == "agent" and "sentiment" in (data := part(event, "data")):
+    if _is_correction(event):
+        data = event["data"]
         sentiment, turn_id = parse_correction(data["sentiment"]), _named(data, "message_id")
         name = digest(f"{event['timestamp']!r} {turn_id} {sentiment}")
         yield Correction(name, event["timestamp"], sentiment, _named(data, "operator"), turn_id)
@@ -72,6 +80,10 @@ def logged_turn(event: dict[str, Any], settings: Settings) -> LoggedTurn | None:
             "decision": note.get("decision"),
         }
     )
+
+
+def _is_correction(event: dict[str, Any]) -> bool:
+    return event["event"] == "agent" and "sentiment" in part(event, "data")
 
 
 def _named(data: dict[str, Any], key: str) -> str | None:

@@ -70,7 +70,7 @@ class Holding:
 
     def _adopt(self, standing: Standing) -> None:
         handoff, self.unsent = standing.handoff, standing.unsent
-        if handoff and (outcome := pausing.given_up(self._chat.tracker, handoff.id)):
+        if handoff and (outcome := pausing.given_up(self._chat.tracker, handoff)):
             self._plugin.writing.start(partial(self._plugin.desk.withdraw, handoff, outcome))
             handoff = None
         self.handoff = handoff.id if handoff else None

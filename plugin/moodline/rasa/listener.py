@@ -5,13 +5,15 @@ import logging
 from typing import Any
 
 from rasa.core.brokers.broker import EventBroker
+from rasa.shared.core.trackers import DialogueStateTracker
 from rasa.utils.endpoints import EndpointConfig
 
 from moodline.errors import without_text
 from moodline.handoff.desk import Desk
-from moodline.rasa.events import items
+from moodline.rasa.events import ends_in_a_correction, items, session_entries, session_turns
 from moodline.settings import Settings
-from moodline.store.entries import Entry
+from moodline.store.corrections import HISTORY
+from moodline.store.entries import Correction, Entry
 from moodline.store.recorder import Recorder
 from moodline.upkeep import start_upkeep
 
@@ -44,11 +46,20 @@ class MoodListener(EventBroker):  # type: ignore[misc]
         try:
             if self._recorder:
                 for item in items(event, self._settings):
-                    self._recorder.put(Entry(str(event["sender_id"]), item))
+                    entry = Entry(str(event["sender_id"]), item)
+                    if isinstance(item, Correction):
+                        self._recorder.keep([entry])
+                    else:
+                        self._recorder.put(entry)
         except Exception as error:  # Rasa would lose the turn
             log.error("Moodline could not store an event. %s", without_text(error))
         if self._delegate:
             self._delegate.publish(event)
+
+    def keep_corrected_turns(self, tracker: DialogueStateTracker) -> None:
+        """Call this before a tracker's events are published. Its turns may still be in another server's queue."""
+        if self._recorder and ends_in_a_correction(tracker):
+            self._recorder.keep(session_entries(tracker, session_turns(tracker, self._settings)[-HISTORY:]))
 
     def is_ready(self) -> bool:
         return self._delegate is None or bool(self._delegate.is_ready())

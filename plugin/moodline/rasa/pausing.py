@@ -16,9 +16,12 @@ from rasa.shared.core.events import (
     Event,
     SlotSet,
     UserUtteranceReverted,
+    UserUttered,
 )
 from rasa.shared.core.trackers import DialogueStateTracker
 
+from moodline.handoff.records import NOBODY, WAITING, Handoff
+from moodline.rasa.events import note_on
 from moodline.transcripts.trackers import NOTE, part
 
 _POLICY = "MoodPolicy"
@@ -29,10 +32,18 @@ def held_for(tracker: DialogueStateTracker) -> str | None:
     return _last_note(tracker, ConversationPaused).get("handoff") if tracker.is_paused() else None
 
 
-def given_up(tracker: DialogueStateTracker, handoff: str) -> str | None:
+def disown(message: UserUttered, turn: str) -> None:
+    """The store did not confirm a handoff at this turn, and the customer is not told of one. It may yet have it."""
+    note_on(message)["disowned"] = turn
+
+
+def given_up(tracker: DialogueStateTracker, handoff: Handoff) -> str | None:
     """The outcome with which the bot ended this handoff itself, while the store was out of reach."""
+    notes = (part(event.parse_data, NOTE) for event in tracker.events if isinstance(event, UserUttered))
+    if handoff.state == WAITING and handoff.turn and any(note.get("disowned") == handoff.turn for note in notes):
+        return NOBODY
     note = _last_note(tracker, ConversationResumed)
-    return note.get("outcome") if note.get("handoff") == handoff else None
+    return note.get("outcome") if note.get("handoff") == handoff.id else None
 
 
 def mirror(tracker: DialogueStateTracker, handoff: str | None, outcome: str | None = None) -> None:

@@ -20,6 +20,7 @@ from moodline.rasa.acting import Acting
 from moodline.rasa.chat import Chat
 from moodline.rasa.component import MoodScorer
 from moodline.rasa.holding import POLL, Holding
+from moodline.rasa.listener import MoodListener
 from moodline.rasa.plugin import Plugin
 
 log = logging.getLogger(__name__)
@@ -64,21 +65,25 @@ async def _handle_message(processor: MessageProcessor, message: UserMessage) -> 
     chat = Chat(plugin, processor, await processor.get_tracker(message.sender_id), output)
     if plugin.settings.has_operators and not isinstance(output, CollectingOutputChannel):
         plugin.routes[chat.sender] = output
-    if not await _is_kept_from_bot(chat, message):
-        await _answer(chat, message)
-    if chat.fresh_events():
-        with guarded("note what happened"):
-            chat.fill_slots()
-            chat.annotate()
-        await processor.run_anonymization_pipeline(chat.tracker)
-        chat.tracker.moodline_fresh = chat.fresh_events()
-        await processor.save_tracker(chat.tracker)
+    with chat.signing_off():
+        if not await _is_kept_from_bot(chat, message):
+            await _answer(chat, message)
+        if chat.fresh_events():
+            with guarded("note what happened"):
+                chat.fill_slots()
+                chat.annotate()
+            await processor.run_anonymization_pipeline(chat.tracker)
+            chat.tracker.moodline_fresh = chat.fresh_events()
+            await processor.save_tracker(chat.tracker)
     return output.messages if isinstance(output, CollectingOutputChannel) else None
 
 
 async def _stream_events(store: TrackerStore, tracker: DialogueStateTracker) -> None:
     """With a broker, Rasa reads the whole tracker a second time, only to learn which events are new."""
     fresh = vars(tracker).pop("moodline_fresh", None)
+    if fresh is None and isinstance(store.event_broker, MoodListener):
+        with guarded("keep the turns that a correction is about"):
+            store.event_broker.keep_corrected_turns(tracker)
     if fresh is None or store.event_broker is None:
         await _rasa_stream_events(store, tracker)
     else:
@@ -91,6 +96,7 @@ async def _is_kept_from_bot(chat: Chat, message: UserMessage) -> bool:
         await holding.look_up(message.text or "")
     kept = bool(holding.handoff or holding.cancelled)
     if kept and message.text != POLL:
+        await _begin_scoring(chat, message)
         with guarded("keep a message for the operator"):
             await holding.keep(message)
     with guarded("pass on an operator's messages"):
@@ -98,13 +104,17 @@ async def _is_kept_from_bot(chat: Chat, message: UserMessage) -> bool:
     return kept or message.text == POLL
 
 
+async def _begin_scoring(chat: Chat, message: UserMessage) -> None:
+    with guarded("start scoring"):
+        if chat.plugin.scorer:
+            await chat.plugin.scorer.begin(message.text, chat.tracker)
+
+
 async def _answer(chat: Chat, message: UserMessage) -> None:
     """Rasa's own steps, with Moodline's between them."""
     processor, tracker, output, acting = chat.processor, chat.tracker, chat.output, None
     await processor._update_tracker_session(tracker, output, message.metadata)
-    with guarded("start scoring"):
-        if chat.plugin.scorer:
-            chat.plugin.scorer.begin(message.text, tracker)
+    await _begin_scoring(chat, message)
     await processor._handle_message_with_tracker(message, tracker)
     with guarded("fill its slots"):
         acting = Acting(chat)

@@ -57,4 +57,5 @@ def overview(request: Request) -> dict[str, Any]:
 
 
 def forget(request: Request) -> dict[str, Any]:
-    return {"erased": request.service.desk.forget(request.fields["conversation"]), "out_of_reach": OUT_OF_REACH}
+    rows, scrubbed = request.service.desk.forget(request.fields["conversation"])
+    return {"erased": rows, "scrubbed": scrubbed, "out_of_reach": OUT_OF_REACH}

@@ -3,92 +3,111 @@
 import atexit
 import logging
 import threading
-from collections import deque
 from collections.abc import Callable, Sequence
-from itertools import islice
 from pathlib import Path
 
 from moodline.errors import StoreError, without_text
 from moodline.logged import LoggedTurn
 from moodline.masking import masked
-from moodline.periodic import Periodic
-from moodline.store.entries import Correction, Entry
-from moodline.store.spool import Spool
+from moodline.periodic import Periodic, Trouble
+from moodline.store.entries import Entry
+from moodline.store.losses import Dropped
+from moodline.store.spool import Spool, left_behind
 
 log = logging.getLogger(__name__)
 
-# In characters, with a flat sum for the rest of an entry: about 20,000 ordinary ones, in some 50 MB.
+# In bytes: about 25,000 ordinary turns.
 CAPACITY = 20_000_000
-_ENTRY_SIZE = 1000
 _BATCH = 500
 _PAUSE = 0.25
 
-Save = Callable[[Sequence[Entry], int], None]
+Save = Callable[[Sequence[Entry], Dropped | None], None]
 
 
 class Recorder:
-    """`save` takes entries and the number that were dropped since it last succeeded."""
+    """Nothing here waits for the database, except `flush` and `close`."""
 
     def __init__(self, save: Save, state: Path, capacity: int = CAPACITY) -> None:
-        self._save, self._spool, self._room = save, Spool(state), capacity
-        self._queue: deque[Entry] = deque()
-        self._dropped = 0
-        self._lock, self._flushing = threading.Lock(), threading.Lock()
-        self._writer = Periodic(self.flush, _PAUSE, "Moodline cannot store turns now, and queues them.")
+        self._save, self._state, self._spool = save, state, Spool(state, capacity)
+        self._counted, self._flushing = self._spool.dropped, threading.Lock()
+        self._no_file = Trouble(f"Moodline cannot write in {state}, so queued turns would not outlive this process.")
+        self._open()
+        self._writer = Periodic(self._work, _PAUSE, "Moodline cannot store turns now, and queues them.")
         atexit.register(self.close)
 
     def put(self, entry: Entry) -> None:
-        """Never waits for the database. A correction is in a file, with the turns it may need, when this returns."""
-        if isinstance(entry.item, Correction):
-            with self._lock:
-                needed = [queued for queued in self._queue if queued.conversation == entry.conversation]
-            self._spool.keep([*needed, entry])
-            return
-        if isinstance(entry.item, LoggedTurn):
-            entry = entry._replace(item=masked(entry.item))
-        with self._lock:
-            if _size(entry) <= self._room:
-                self._room -= _size(entry)
-                self._queue.append(entry)
-                return
-            if not self._dropped:
-                log.error("Moodline's queue is full, so it drops and counts turns until the database catches up.")
-            self._dropped += 1
+        if not self._spool.append([_masked(entry)]):
+            self._drop(1)
+
+    def keep(self, entries: Sequence[Entry]) -> None:
+        """For a correction and the turns that it needs, which are dropped only if the disk is as full as the queue."""
+        entries = [_masked(entry) for entry in entries]
+        try:
+            if not self._spool.append(entries):
+                self._spool.leave_behind(entries)
+        except OSError:
+            self._drop(len(entries))
 
     def flush(self) -> None:
         with self._flushing:
-            while self._queue or self._dropped:
-                with self._lock:
-                    batch, dropped = list(islice(self._queue, _BATCH)), self._dropped
-                self._write(batch, dropped)
-                with self._lock:
-                    self._dropped -= dropped
-                    self._room += sum(_size(self._queue.popleft()) for _ in batch)
-            for kept in self._spool.drain():
-                self._write(kept, 0)
+            while self._spool or self._spool.dropped != self._counted:
+                batch = self._spool.oldest(_BATCH)
+                self._spool.count_dropped(_save_all(self._save, batch))
+                self._spool.remove(len(batch))
+                if (dropped := self._spool.dropped) != self._counted:
+                    self._save([], dropped)
+                    self._counted = dropped
+                if len(batch) < _BATCH:  # what came meanwhile can share the next transaction
+                    break
+            recover(self._save, self._state)
 
     def close(self) -> None:
         atexit.unregister(self.close)
         self._writer.stop()
         try:
             self.flush()
-        except StoreError as error:
-            log.error("Moodline stops with %d events not stored. %s", len(self._queue), error)
+        except (StoreError, OSError) as error:
+            log.error("Moodline stops with %d events left for its next start. %s", len(self._spool), error)
+        self._spool.close(is_stored=not self._spool and self._spool.dropped == self._counted)
 
-    def _write(self, batch: Sequence[Entry], dropped: int) -> None:
-        """An entry that can never be stored must not hold up the others."""
+    def _work(self) -> None:
+        self._open()
+        self.flush()
+
+    def _open(self) -> None:
         try:
-            self._save(batch, dropped)
-        except (StoreError, OSError):
-            raise
-        except Exception as error:
-            if len(batch) > 1:
-                self._write(batch[: len(batch) // 2], 0)
-                self._write(batch[len(batch) // 2 :], dropped)
-            else:
-                log.error("Moodline dropped an event that it cannot store. %s", without_text(error))
-                self._save([], dropped + 1)
+            self._spool.open()
+        except OSError as error:
+            self._no_file.report(StoreError(error.strerror or str(error)))
+
+    def _drop(self, count: int) -> None:
+        if self._spool.dropped == self._counted:
+            log.error("Moodline's queue is full, so it drops and counts turns until the database catches up.")
+        self._spool.count_dropped(count)
 
 
-def _size(entry: Entry) -> int:
-    return _ENTRY_SIZE + (len(entry.item.text) if isinstance(entry.item, LoggedTurn) else 0)
+def recover(save: Save, state: Path) -> None:
+    """Store what stopped or killed processes have left in this state folder."""
+    for entries, dropped in left_behind(state):
+        refused = sum(_save_all(save, entries[start : start + _BATCH]) for start in range(0, len(entries), _BATCH))
+        if dropped.total or refused:
+            save([], dropped.plus(refused))
+
+
+def _save_all(save: Save, batch: Sequence[Entry]) -> int:
+    """The number of entries that can never be stored. They must not hold up the others."""
+    try:
+        if batch:
+            save(batch, None)
+        return 0
+    except (StoreError, OSError):
+        raise
+    except Exception as error:
+        if len(batch) > 1:
+            return _save_all(save, batch[: len(batch) // 2]) + _save_all(save, batch[len(batch) // 2 :])
+        log.error("Moodline dropped an event that it cannot store. %s", without_text(error))
+        return 1
+
+
+def _masked(entry: Entry) -> Entry:
+    return entry._replace(item=masked(entry.item)) if isinstance(entry.item, LoggedTurn) else entry

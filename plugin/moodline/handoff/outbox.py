@@ -1,5 +1,6 @@
 """Webhooks to the builder's helpdesk: stored with the change that they report, and sent until they are accepted."""
 
+import asyncio
 import base64
 import binascii
 import hmac
@@ -7,6 +8,8 @@ import json
 import logging
 import time
 from datetime import datetime, timezone
+from functools import cache
+from ssl import SSLContext
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,7 +19,7 @@ from moodline.logged import LoggedTurn
 from moodline.project import kept_secret
 from moodline.settings import Settings
 from moodline.store.database import Connection, Database, insert_new
-from moodline.store.losses import count_loss
+from moodline.store.losses import WEBHOOKS, count_loss
 from moodline.store.tables import digest, outbox
 from moodline.store.turns import session_turns
 
@@ -88,7 +91,7 @@ def send_due(database: Database, settings: Settings) -> None:
             pause = min(2 ** min(row.attempts, 20), LONGEST_PAUSE)
             connection.execute(this.values({"due": time.time() + pause} if retry else {"due": None, "body": None}))
             if failure and not retry:
-                count_loss(connection, "webhooks", 1)
+                count_loss(connection, WEBHOOKS, 1)
         if failure:
             log.warning("Webhook %s failed (%s), and %s.", row.id, failure, "will be retried" if retry else "is lost")
             return
@@ -106,8 +109,22 @@ def _post(url: str, name: str, body: bytes, key: bytes) -> str | None:
         "webhook-timestamp": now,
         "webhook-signature": f"v1,{signature}",
     }
-    try:
-        with httpx.stream("POST", url, content=body, headers=headers, timeout=TIMEOUT, follow_redirects=False) as sent:
+
+    async def attempt() -> str | None:
+        client = httpx.AsyncClient(verify=_certificates(), timeout=None, follow_redirects=False)
+        async with client, client.stream("POST", url, content=body, headers=headers) as sent:
             return None if sent.is_success else f"status {sent.status_code}"
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+
+    try:
+        # httpx's own timeout is for each read, and would wait for ever on a helpdesk that answers drop by drop.
+        return asyncio.run(asyncio.wait_for(attempt(), TIMEOUT))
+    except (httpx.HTTPError, httpx.InvalidURL, asyncio.TimeoutError) as error:
         return type(error).__name__
+
+
+@cache
+def _certificates() -> SSLContext:
+    """Reading them takes longer than sending a webhook."""
+    import httpx
+
+    return httpx.create_ssl_context()

@@ -1,13 +1,14 @@
 """The ASGI application. The event loop only moves bytes: parsing, scoring and the database run on threads."""
 
 import asyncio
+import errno
 import io
 import json
 import logging
 import tempfile
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -31,6 +32,7 @@ log = logging.getLogger(__name__)
 
 MAX_BODY = 1_000_000
 MAX_FILE = 500_000_000
+MAX_WAIT = 10
 CONSOLE = Path(__file__).with_name("console")
 _MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
@@ -90,15 +92,23 @@ def _endpoint(service: Service, methods: dict[str, Operation], threads: dict[str
             with tempfile.TemporaryFile() if operation.takes_file else io.BytesIO() as body:
                 await _receive(request, body, MAX_FILE if operation.takes_file else MAX_BODY)
                 arguments = service, operation, operator, body, request.query_params
-                response = await asyncio.get_running_loop().run_in_executor(
-                    threads[operation.work], _answer, *arguments
-                )
+                answer = threads[operation.work].submit(_answer, *arguments)
+                response = await (_unless_stuck(answer) if operation.work == "store" else asyncio.wrap_future(answer))
         except Exception as error:
             response = _refusal(operation, error)
         service.meters.observe(operation.name, response.status_code, time.perf_counter() - began)
         return response
 
     return endpoint
+
+
+async def _unless_stuck(answer: Future[Response]) -> Response:
+    """A database that hangs takes every thread. Requests must not pile up behind it for as long as that lasts."""
+    watched = asyncio.wrap_future(answer)
+    await asyncio.wait([watched], timeout=MAX_WAIT)
+    if answer.cancel():
+        raise StoreError(f"The database has kept this request waiting for {MAX_WAIT} s.")
+    return await watched
 
 
 async def _receive(request: Http, body: IO[bytes], limit: int) -> None:
@@ -123,6 +133,8 @@ def _answer(
 def _refusal(operation: Operation, error: Exception) -> Response:
     if isinstance(error, ClientDisconnect):
         return _json({"error": "The request was cut off."}, 400)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        error = StoreError("The service's disk is full.")
     if not isinstance(error, MoodlineError):
         log.error("%s failed. %s", operation.name, without_text(error))
         return _json({"error": "Moodline failed. Its log says why."}, 500)

@@ -12,7 +12,10 @@ class Follower:
 
     def __init__(self, shelf: Shelf, cache_size: int = CACHE_SIZE) -> None:
         self._shelf, self._cache_size = shelf, cache_size
-        self._folder = shelf.active_or_last_folder()
+        try:
+            self._folder = shelf.active_or_last_folder()
+        except OSError:  # a full disk has no room to unpack it, which the job logs until it has
+            self._folder = shelf.base
         self.scorer = Scorer(self._folder, cache_size)
         self._job = Periodic(self._catch_up, PAUSE, "Moodline stays on its present model version.")
 

@@ -1,0 +1,2 @@
+-- Rasa's trackers, beside Moodline's own database.
+CREATE DATABASE rasa;

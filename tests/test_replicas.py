@@ -65,7 +65,8 @@ def test_a_conversation_that_hops_gets_the_same_moods_and_decisions(replicas):
 def test_a_long_conversation_that_a_server_meets_cold_is_scored_from_its_whole_history(replicas, scorer):
     urls, *_ = replicas
     turns = [turn for part in long_chats(8) for turn in part]
-    events = [{"event": "user" if turn["speaker"] == "customer" else "bot", "text": turn["text"]} for turn in turns]
+    kinds = {"customer": {"event": "user", "parse_data": {}}, "agent": {"event": "bot"}}
+    events = [{**kinds[turn["speaker"]], "text": turn["text"]} for turn in turns]
     events.append({"event": "action", "name": "action_listen"})
     requests.post(f"{urls[0]}/conversations/long/tracker/events", json=events, timeout=60).raise_for_status()
     whole = scorer.score([*turns, {"speaker": "customer", "text": "hello again"}])
@@ -89,10 +90,9 @@ def test_a_turn_that_reaches_both_services_is_stored_once_and_hands_over_once(fl
 def test_a_reply_that_reaches_both_services_is_heard_once_from_either_bot(replicas, services):
     urls, desk, _ = replicas
     say(urls[0], "served", PERSON)
-    with signed_in(services[0]) as first, signed_in(services[1]) as second:
-        first.post("/v1/handoffs/take", json={"conversation": "served"}).raise_for_status()
-        reply = {"conversation": "served", "id": "same", "text": "Once"}
-        at_once(lambda operator: operator.post("/v1/handoffs/reply", json=reply).raise_for_status(), [first, second])
+    operators, reply = list(map(signed_in, services)), {"conversation": "served", "id": "same", "text": "Once"}
+    operators[0].post("/v1/handoffs/take", json={"conversation": "served"}).raise_for_status()
+    at_once(lambda operator: operator.post("/v1/handoffs/reply", json=reply).raise_for_status(), operators)
     heard = []
 
     def all_is_sent():

@@ -54,9 +54,10 @@ class PromptScorer:
         while _first_affordable(scorer := self._current(), turns) and (left := deadline - time.monotonic()) > 0:
             if not (reading := self._read_behind(scorer, turns)):
                 return
-            await asyncio.wait([asyncio.wrap_future(reading)], timeout=left)
-            if reading.done():
-                reading.result()
+            try:
+                await asyncio.wait_for(asyncio.wrap_future(reading), left)
+            except asyncio.TimeoutError:
+                return
 
     def begin(self, turns: Sequence[Turn]) -> None:
         """Start on turns that `score` is about to be asked for, on another core, while the caller does other work."""

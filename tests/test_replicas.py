@@ -68,6 +68,7 @@ def test_a_long_conversation_that_a_server_meets_cold_is_scored_from_its_whole_h
     kinds = {"customer": {"event": "user", "parse_data": {}}, "agent": {"event": "bot"}}
     events = [{**kinds[turn["speaker"]], "text": turn["text"]} for turn in turns]
     events.append({"event": "action", "name": "action_listen"})
+    say(urls[0], "long", "/session_start")  # or Rasa would start the session after these events' times
     requests.post(f"{urls[0]}/conversations/long/tracker/events", json=events, timeout=60).raise_for_status()
     whole = scorer.score([*turns, {"speaker": "customer", "text": "hello again"}])
     assert same(mood_in_rasa(urls[1], "long", "hello again"), whole)

@@ -1,7 +1,6 @@
 """moodline handoff"""
 
 import getpass
-import json
 import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +9,7 @@ import typer
 
 from moodline.cli.options import AsJson, Conversation, OperatorName, SettingsFile
 from moodline.cli.stored import open_desk
-from moodline.cli.timeline import printable, show
+from moodline.cli.timeline import printable, show, show_json
 from moodline.errors import NotFoundError, StoreError
 from moodline.handoff.records import CLOSED, RETURNED
 from moodline.logged import LoggedTurn
@@ -31,7 +30,10 @@ def list_open(as_json: AsJson = False, settings: SettingsFile = None) -> None:
     """Print the open handoffs, the most urgent first."""
     queue = _queue(open_desk(settings))
     for item in queue:
-        show(json.dumps(item.to_dict(), ensure_ascii=False) if as_json else _handoff_line(item))
+        if as_json:
+            show_json(item.to_dict())
+        else:
+            show(_handoff_line(item))
     if not (queue or as_json):
         typer.echo("No open handoffs.")
 

@@ -2,8 +2,10 @@
 
 from importlib.util import find_spec
 
+from moodline.errors import missing_extra
+
 if find_spec("rasa") is None:
-    raise ImportError('moodline.rasa needs Rasa, and Rasa needs Python 3.10. In your clone, run: pip install ".[rasa]"')
+    raise ImportError(str(missing_extra("rasa", "Rasa, which needs Python 3.10")))
 
 from moodline.rasa.channel import MoodChannel
 from moodline.rasa.component import MoodScorer

@@ -22,7 +22,7 @@ def make_atomic() -> None:
 
 
 def _one_at_a_time(change: Callable[..., Any]) -> Callable[..., Any]:
-    from redis import ResponseError  # type: ignore[import-untyped]
+    from redis import ResponseError
 
     @wraps(change)
     def changing(store: RedisLockStore, conversation_id: str, *arguments: Any, **options: Any) -> Any:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from moodline.conversation import MOODLINE
 from moodline.errors import NotFoundError
 from moodline.handoff import lifecycle
 from moodline.handoff.deliveries import unsent
-from moodline.lines import MOODLINE
 from moodline.service.service import Request
 from moodline.store.corrections import HISTORY, labels_in_force
 from moodline.store.erasure import OUT_OF_REACH

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from moodline.conversation import AGENT, CUSTOMER, is_payload
+from moodline.conversation import AGENT, CUSTOMER, MOODLINE, is_payload
 from moodline.decision import ALERT, HANDOFF
 from moodline.handoff.records import NOBODY
-from moodline.lines import MOODLINE, Line, cancels, line_for
+from moodline.lines import Line, cancels, line_for
 from moodline.logged import FALLBACK_INTENT, LoggedTurn
 from moodline.masking import SECRET, mask_secrets, masked, spellings, visible_slots
 from moodline.rules import Course

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from moodline.errors import MoodlineError
+from moodline.errors import MoodlineError, needs_extra
 from moodline.settings import Settings
 
 SQLITE_FILE = "moodline.db"
@@ -39,10 +39,8 @@ def make_engine(url: Any) -> Any:
         return engine
     patience = {"connect_timeout": PATIENCE, "tcp_user_timeout": 2000 * PATIENCE, "keepalives_idle": PATIENCE}
     arguments = {name: value for name, value in patience.items() if name not in url.query}
-    try:
+    with needs_extra("postgres"):
         return sa.create_engine(url, connect_args=arguments, pool_pre_ping=True, **options)
-    except ModuleNotFoundError:
-        raise MoodlineError('PostgreSQL needs a driver. In your clone, run: pip install ".[postgres]"') from None
 
 
 def _prepare_sqlite(connection: Any, _: object) -> None:

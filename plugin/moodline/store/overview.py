@@ -29,6 +29,24 @@ class Period(NamedTuple):
 PERIODS = {"day": Period(HOUR, 24), "week": Period(6 * HOUR, 28), "month": Period(24 * HOUR, 30)}
 
 
+class _Turn(NamedTuple):
+    """What the overview reads of a turn. Its fields are many times quicker to reach than a database row's."""
+
+    conversation: str
+    time: float
+    speaker: str
+    author: str | None
+    intent: str | None
+    answer: str
+    held: bool
+    score: Any
+    decision: dict[str, Any] | None
+
+    @property
+    def acted(self) -> str | None:
+        return self.decision["action"] if self.decision and not self.decision.get("recorded_only") else None
+
+
 class _Move(NamedTuple):
     """The customer's score before and after something of some `kind`."""
 
@@ -40,10 +58,10 @@ class _Move(NamedTuple):
 
 def read_overview(connection: Connection, period: Period) -> dict[str, Any]:
     start = (time.time() // period.step + 1 - period.steps) * period.step
-    names = ("conversation", "time", "speaker", "author", "text", "intent", "response", "held", "score", "decision")
-    columns = [sa.func.substr(turns.c.text, 1, 80).label(name) if name == "text" else turns.c[name] for name in names]
+    answer = sa.func.coalesce(sa.func.nullif(turns.c.response, ""), sa.func.substr(turns.c.text, 1, 80))
+    columns = [answer if name == "answer" else turns.c[name] for name in _Turn._fields]
     latest = sa.select(*columns).where(turns.c.time >= start).order_by(turns.c.time.desc(), turns.c.seq.desc())
-    rows = connection.execute(latest.limit(SAMPLE)).all()[::-1]
+    rows = list(map(_Turn._make, connection.execute(latest.limit(SAMPLE)).all()))[::-1]
     moves = defaultdict(list)
     for _, own in groupby(sorted(rows, key=lambda row: row.conversation), lambda row: row.conversation):
         for move in _moves(own):
@@ -70,12 +88,12 @@ def _rules(connection: Connection, start: float) -> list[dict[str, Any]]:
     return list(map(dict, connection.execute(query.group_by("rule", "action").order_by(count.desc())).mappings()))
 
 
-def _moves(rows: Iterable[Any]) -> Iterator[_Move]:
+def _moves(rows: Iterable[_Turn]) -> Iterator[_Move]:
     """From each customer's turn to their next, and from a handoff to their last turn with the operator."""
     last, responses, handed_over, last_held = None, set(), None, None
     for row in rows:
         if row.speaker != CUSTOMER:
-            responses |= {row.response or row.text} if row.author == "bot" else set()
+            responses |= {row.answer} if row.author == "bot" else set()
         elif row.score is not None and row.held:
             last, last_held = None, row
         elif row.score is not None:
@@ -84,22 +102,18 @@ def _moves(rows: Iterable[Any]) -> Iterator[_Move]:
             if last and row.time - last.time < HOUR:
                 yield from (_Move(kind, name, last.score, row.score) for kind, name in _causes(last, responses))
             last, responses, last_held = row, set(), None
-            handed_over = row if _acted(row) == HANDOFF else None
+            handed_over = row if row.acted == HANDOFF else None
     if handed_over and last_held:
         yield _Move(HANDOFF, "", handed_over.score, last_held.score)
 
 
-def _acted(row: Any) -> str | None:
-    return row.decision["action"] if row.decision and not row.decision.get("recorded_only") else None
-
-
-def _causes(row: Any, responses: set[str]) -> Iterator[tuple[str, str]]:
+def _causes(row: _Turn, responses: set[str]) -> Iterator[tuple[str, str]]:
     yield from (("response", response) for response in responses)
     if row.intent:
         yield "intent", row.intent
-    if _acted(row) == EMPATHIZE:
+    if row.acted == EMPATHIZE:
         yield EMPATHIZE, ""
-    elif row.score <= _UPSET and _acted(row) != HANDOFF:
+    elif row.score <= _UPSET and row.acted != HANDOFF:
         yield "no_empathy", ""
 
 

@@ -103,9 +103,9 @@ def all_sessions(connection: Connection) -> Iterator[tuple[str, list[LoggedTurn]
     """Every stored session with its conversation, read as a stream."""
     everything = sa.select(turns).order_by(turns.c.conversation, *_OLDEST_FIRST)
     rows = connection.execute(everything.execution_options(stream_results=True)).mappings()
+    starts_of = sa.select(sessions.c.time).where(sessions.c.conversation == sa.bindparam("name"))
     for conversation, own in groupby(rows, lambda row: row["conversation"]):
-        query = sa.select(sessions.c.time).where(sessions.c.conversation == conversation).order_by(sessions.c.time)
-        starts = connection.execute(query).scalars().all()
+        starts = sorted(connection.execute(starts_of, {"name": conversation}).scalars())
         numbered = ((bisect_right(starts, row["time"]), row) for row in own)
         for _, session in groupby(numbered, lambda pair: pair[0]):
             yield conversation, [LoggedTurn.from_dict(row) for _, row in session]

@@ -23,7 +23,7 @@ from moodline.rasa import tickets
 from moodline.rasa.deadlines import Deadline
 from moodline.rasa.receipts import Receipts
 from moodline.scoring.prompt import PromptScorer
-from moodline.service import app
+from moodline.service import app, pulse
 from moodline.service.service import Service
 from moodline.store import tables
 from moodline.versions.follower import Follower
@@ -156,6 +156,17 @@ def test_requests_do_not_pile_up_behind_a_database_that_hangs(served, monkeypatc
 
     refused, scored, statuses = asyncio.run(crowd())
     assert (refused.status_code, scored.status_code, statuses) == (503, 200, {200, 503})
+
+
+def test_health_says_degraded_while_the_database_hangs_and_ok_once_it_answers(served, monkeypatch):
+    (service, bot), answers, asked = served, threading.Event(), []
+    with monkeypatch.context() as patch:
+        patch.setattr(pulse, "PATIENCE", 0.2)
+        patch.setattr(service.desk, "standing", lambda _: asked.append(1) or answers.wait(60))
+        said = [asyncio.run(bot.get("/health")).json()["status"] for _ in range(3)]
+    answers.set()
+    assert (said, asked) == (["degraded"] * 3, [1])
+    eventually(lambda: asyncio.run(bot.get("/health")).json()["status"] == "ok", 60)
 
 
 def test_an_upload_to_a_full_disk_is_to_be_sent_again(served, monkeypatch):

@@ -60,7 +60,8 @@ Endpoint = Callable[[Http], Awaitable[Response]]
 
 
 def create_app(service: Service) -> Starlette:
-    threads = {"scoring": ThreadPoolExecutor(cores()), "store": ThreadPoolExecutor(16), "voice": ThreadPoolExecutor(1)}
+    counts = {"scoring": cores(), "store": 16, "voice": 1, "health": 1}
+    threads = {work: ThreadPoolExecutor(count) for work, count in counts.items()}
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:

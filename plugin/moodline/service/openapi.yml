@@ -12,6 +12,7 @@ paths:
       operationId: status.health
       summary: Whether the service is up. Moods are served even while the database is down.
       security: []
+      x-work: health
       responses: {"200": &ok {description: Done., content: {application/json: {schema: {type: object}}}}, default: &error {$ref: "#/components/responses/Error"}}
   /metrics:
     get:

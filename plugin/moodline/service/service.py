@@ -8,6 +8,7 @@ from moodline.handoff.desk import Desk
 from moodline.scoring.scorer import Scorer
 from moodline.service.access import Access
 from moodline.service.meters import Meters
+from moodline.service.pulse import Pulse
 from moodline.settings import Settings
 from moodline.versions.follower import Follower
 from moodline.versions.launcher import Launcher
@@ -19,7 +20,7 @@ class Service:
         self.settings = settings
         self.desk, self.access = Desk(settings), Access(settings.state)
         self.database = self.desk.database
-        self.meters = Meters(self.desk)
+        self.meters, self.pulse = Meters(self.desk), Pulse(self.desk)
         self.shelf = Shelf(settings, self.database)
         self.follower, self.launcher = Follower(self.shelf), Launcher(self.shelf)
 

@@ -5,16 +5,12 @@ from typing import Any
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.responses import Response
 
-from moodline.errors import StoreError
 from moodline.service.service import Request
 
 
 def health(request: Request) -> dict[str, Any]:
-    try:
-        request.service.desk.standing("")
-        status = {"status": "ok", "database": "up"}
-    except StoreError:
-        status = {"status": "degraded", "database": "down"}
+    is_up = request.service.pulse.is_up()
+    status = {"status": "ok", "database": "up"} if is_up else {"status": "degraded", "database": "down"}
     return {**status, "model": request.service.scorer.manifest.name}
 
 

@@ -124,16 +124,16 @@ def test_a_field_appears_only_if_it_was_trained(few):
 def test_an_interrupted_run_resumes_to_the_same_weights(few, monkeypatch):
     unbroken = replace(few, output=few.output.with_name("unbroken"))
     train(unbroken)
-    steps, label_loss = [], stages.label_loss
+    steps, run = [], stages.run
 
     def interrupted(*arguments):
         steps.append(1)
         if len(steps) == 6:
             raise KeyboardInterrupt
-        return label_loss(*arguments)
+        return run(*arguments)
 
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(stages, "label_loss", interrupted)
+    monkeypatch.setattr(stages, "run", interrupted)
     with pytest.raises(KeyboardInterrupt):
         train(few)
     assert not few.output.exists()

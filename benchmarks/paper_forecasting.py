@@ -130,9 +130,9 @@ def tied(train: Moments, test: Moments) -> np.ndarray:
     return logits(test).detach().softmax(-1).numpy()
 
 
-def accuracies(shares: np.ndarray, test: Sequence[Dialogue], experiment: Experiment) -> np.ndarray:
+def accuracies(shares: np.ndarray, test: Moments, experiment: Experiment) -> np.ndarray:
     """For the current exchange, and the mean over the next three. As in the paper, all three must exist."""
-    truth = moments(test, experiment, False).prospects[..., EMOTION].numpy() @ experiment.members
+    truth = test.prospects[..., EMOTION].numpy() @ experiment.members
     right = truth.argmax(-1) == (shares @ experiment.members).argmax(-1)
     by_horizon = 100 * right[~np.isnan(truth).any((1, 2, 3))].mean((0, 1))
     return np.array([by_horizon[0], by_horizon[1:].mean()])
@@ -155,11 +155,11 @@ def main() -> None:
 
     def measure(experiment: Experiment, true_past: bool, seed: int) -> list[np.ndarray]:
         """The stack's accuracies, those of the last emotion, and those of the tied weights."""
-        sides = [moments(side[seed], experiment, true_past) for side in (trains, tests)]
+        train, test = (moments(side[seed], experiment, true_past) for side in (trains, tests))
         torch.manual_seed(seed)
-        run = bench.kept("forecast", (recipe, experiment, true_past, seed), lambda: {"shares": stacked(*sides)})
-        said = run["shares"], lasting(tests[seed], true_past), tied(*sides)
-        return [accuracies(shares, tests[seed], experiment) for shares in said]
+        run = bench.kept("forecast", (recipe, experiment, true_past, seed), lambda: {"shares": stacked(train, test)})
+        said = run["shares"], lasting(tests[seed], true_past), tied(train, test)
+        return [accuracies(shares, test, experiment) for shares in said]
 
     for title, true_past in ("true past labels", True), ("live", False):
         found = {name: np.array([measure(one, true_past, seed) for seed in SEEDS]) for name, one in EXPERIMENTS.items()}

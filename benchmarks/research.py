@@ -11,7 +11,7 @@ import torch
 from moodline.conversation import Reading
 from moodline.learning.examples import Example, to_examples
 from moodline.learning.losses import label_loss, set_loss
-from moodline.mood import DIMENSIONS, EMOTIONS, LEVELS, POLARITIES, POLARITY_OF
+from moodline.mood import EMOTIONS, LEVELS, POLARITIES, POLARITY_OF
 from moodline.scoring.outputs import EMOTION, OUTPUTS, SENTIMENT
 from moodline.transcripts import Record, read_transcripts
 
@@ -53,7 +53,6 @@ class Corpus:
     """If its speakers are `peers`, and not a customer and an agent, training swaps their roles half of the time."""
 
     name: str
-    language: str
     classes: Classes
     train: list[Example]
     test: list[Example]
@@ -68,10 +67,9 @@ def iemocap(data: Path) -> Corpus:
         for turn in record.fields["turns"]:
             turn["emotion"] = names.get(turn["label"])
             turn["sentiment"] = turn["sentiment"] if turn["emotion"] else None
-            turn.update({name: min(turn[name], 5) for name in DIMENSIONS if name in turn})
         return _utterances(record)
 
-    return Corpus("IEMOCAP", "en", SIX, *_sides(data, "iemocap", examples), peers=True)
+    return Corpus("IEMOCAP", SIX, *_sides(data, "iemocap", examples), peers=True)
 
 
 def meld(data: Path) -> Corpus:
@@ -80,14 +78,14 @@ def meld(data: Path) -> Corpus:
         targets[:, SEVEN.outputs] = [[t["label"] == name for name in MELD_EMOTIONS] for t in record.fields["turns"]]
         return [replace(example, targets=targets) for example in _utterances(record)]
 
-    return Corpus("MELD", "en", SEVEN, *_sides(data, "meld", examples), peers=True)
+    return Corpus("MELD", SEVEN, *_sides(data, "meld", examples), peers=True)
 
 
 def jddc(data: Path) -> Corpus:
     """A fifth of the conversations are the test set, as in the paper."""
     examples = _read(data / "research/jddc.all.jsonl")
     test, train = hold_out(examples, 0.2, 0)
-    return Corpus("JDDC", "zh", THREE, train, test)
+    return Corpus("JDDC", THREE, train, test)
 
 
 def message_folds(data: Path, language: str, folds: int) -> list[Corpus]:
@@ -106,7 +104,6 @@ def message_folds(data: Path, language: str, folds: int) -> list[Corpus]:
     return [
         Corpus(
             name,
-            language,
             THREE,
             train=[message for message in messages if fold_of[message.group] != fold],
             test=[message for message in messages if fold_of[message.group] == fold],
